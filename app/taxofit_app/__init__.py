@@ -1,0 +1,1 @@
+"""The HTTP API, its client, the web page and the command line."""

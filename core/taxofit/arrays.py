@@ -1,0 +1,51 @@
+"""Array types, and the few operations on them that every part needs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+TINY = 1e-12
+
+
+def lengths(vectors: Floats) -> Floats:
+    """Euclidean lengths, kept above zero so that a padding row scores 0 and never NaN."""
+    return np.maximum(np.sqrt(np.vecdot(vectors, vectors)), TINY)
+
+
+def unit(vectors: Floats) -> Floats:
+    return vectors / lengths(vectors)[..., None]
+
+
+def cosine(first: Floats, second: Floats) -> Floats:
+    return np.clip(np.vecdot(first, second) / (lengths(first) * lengths(second)), -1, 1)
+
+
+def blocks(count: int, size: int = 8192) -> Iterator[slice]:
+    """Slices that cover `count` rows, so that temporaries stay small however large the table."""
+    return (slice(start, min(start + size, count)) for start in range(0, count, size))
+
+
+def pair_cosines(vectors: Floats, first: Ints, second: Ints) -> Floats:
+    """The cosine of each pair of rows."""
+    result = np.empty(len(first), np.float32)
+    for block in blocks(len(first), 256):
+        result[block] = cosine(vectors[first[block]], vectors[second[block]])
+    return result
+
+
+def spans(starts: Ints, counts: Ints) -> Ints:
+    """Every `range(start, start + count)`, joined."""
+    return np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+
+
+def run_starts(keys: Ints) -> Mask:
+    """Mark the first of each run of equal keys."""
+    starts = np.ones(len(keys), bool)
+    starts[1:] = keys[1:] != keys[:-1]
+    return starts

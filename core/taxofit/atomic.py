@@ -1,0 +1,55 @@
+"""Files and folders that appear whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from taxofit.errors import InputError
+
+
+def sync(path: Path) -> None:
+    """Flush a file, or a folder's list of names, to the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yield an unused path beside `target`, which takes its place if the block succeeds."""
+    target = target.resolve()
+    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield draft
+            for path in [*draft.rglob("*"), draft]:
+                sync(path)
+            draft.replace(target)
+        finally:
+            remove(draft)
+        sync(target.parent)
+    except OSError as error:
+        raise InputError(f"Cannot write {target.name}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def new_folder(target: Path) -> Iterator[Path]:
+    """Like `replacing`, for a folder. One that holds anything is never overwritten."""
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise InputError(f"{target} is not an empty folder. Choose a new one, so that nothing is lost.")
+    with replacing(target) as draft:
+        draft.mkdir()
+        yield draft

@@ -1,0 +1,52 @@
+"""The errors that a user can cause. Each message names the cause and the remedy."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+
+class TaxofitError(Exception):
+    """The base of every error that is not a bug."""
+
+
+class InputError(TaxofitError):
+    """A file or a parameter cannot be used as it is."""
+
+
+class LimitError(InputError):
+    """An input is larger than a configured limit."""
+
+    def __init__(self, subject: str, limit: int, unit: str, setting: str, advice: str = "") -> None:
+        super().__init__(
+            f"{subject} is past the limit of {limit:,} {unit}. "
+            f"{advice + ', or raise' if advice else 'To allow more, raise'} TAXOFIT_{setting.upper()}."
+        )
+
+
+class NotFoundError(TaxofitError):
+    """A model, job, file or word does not exist."""
+
+
+class UnknownWordError(NotFoundError):
+    """A word has no vector."""
+
+    def __init__(self, word: str, suggestions: Sequence[str] = ()) -> None:
+        hint = f"Did you mean {', '.join(map(repr, suggestions))}?" if suggestions else "Check its spelling."
+        super().__init__(f"The model has no vector for {word!r}. {hint}")
+        self.word = word
+        self.suggestions = list(suggestions)
+
+
+class UnavailableError(TaxofitError):
+    """A download, a device or a service that is needed cannot be had."""
+
+
+class DamagedModelError(TaxofitError):
+    """A model folder is incomplete, corrupt, or of a newer format."""
+
+
+def explain(problems: Iterable[Mapping[str, Any]]) -> str:
+    """Put pydantic's validation errors in one line, leaving out the rejected values."""
+    return "; ".join(
+        f"{'.'.join(map(str, problem['loc']))}: {problem['msg'].removeprefix('Value error, ')}".lstrip(": ")
+        for problem in problems
+    )

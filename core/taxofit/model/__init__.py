@@ -1,0 +1,1 @@
+"""The stored model and its queries. Never loads torch."""

@@ -1,0 +1,1 @@
+"""The catalogue, bundled data and checked downloads."""

@@ -1,0 +1,40 @@
+"""The library's settings, read from `TAXOFIT_*` environment variables."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from platformdirs import user_cache_path
+from pydantic import Field, PositiveInt, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from taxofit.errors import InputError, explain
+
+Device = Literal["auto", "cpu", "cuda"]
+
+MIB, GIB = 2**20, 2**30
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="TAXOFIT_", env_ignore_empty=True)
+
+    cache_dir: Path = Field(default_factory=lambda: user_cache_path("taxofit"))
+    resource_dir: Path | None = None
+    offline: bool = False
+    device: Device = "auto"
+    hf_use_token: bool = False
+
+    max_words: PositiveInt = 10_000_000
+    max_dimensions: PositiveInt = 4096
+    max_line_bytes: PositiveInt = MIB
+    max_unpacked_bytes: PositiveInt = 16 * GIB
+    max_lexicon_bytes: PositiveInt = 512 * MIB
+    max_constraints: PositiveInt = 20_000_000
+    max_depth: PositiveInt = 256
+
+    @classmethod
+    def read(cls) -> Self:
+        try:
+            return cls()
+        except ValidationError as error:
+            problems = [{**problem, "loc": [f"TAXOFIT_{p}".upper() for p in problem["loc"][:1]]} for problem in error.errors()]
+            raise InputError(f"A setting is wrong. {explain(problems)}.") from None

@@ -1,0 +1,127 @@
+"""A table of word vectors, and the rules that every file format shares."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from taxofit.arrays import Floats
+from taxofit.errors import InputError, LimitError
+from taxofit.settings import Settings
+
+# A float32 sum of squares overflows well before the numbers themselves do.
+_LARGEST = 1e15
+UNUSABLE = "a number is NaN, infinite or absurdly large. Mend or remove the row."
+_LANGUAGE_PREFIX = re.compile(r"/c/[a-z]{2,3}/|[a-z]{2}_")
+
+
+@dataclass
+class Embeddings:
+    """Words, and one float32 row for each. `notes` says what reading mended or dropped."""
+
+    words: list[str]
+    vectors: Floats
+    notes: list[str] = field(default_factory=list)
+    name: str = "embeddings"
+    prefix: str = ""
+
+    def __post_init__(self) -> None:
+        self.vectors = np.ascontiguousarray(self.vectors, np.float32)
+        if self.vectors.ndim != 2 or len(self.vectors) != len(self.words) or not self.vectors.size:
+            raise InputError(
+                f"{self.name} needs one row for each of its {len(self.words):,} words, "
+                f"but its vectors have the shape {self.vectors.shape}."
+            )
+        check_size(self.name, *self.vectors.shape, Settings.read())
+        self.words = list(map(str, self.words))
+        squares = squared_lengths(self.vectors)
+        if (row := first_unusable(squares)) is not None:
+            raise InputError(f"{self.name}, row {row + 1} ({self.words[row]!r}): {UNUSABLE}")
+        self._note("all-zero vectors, kept", [self.words[row] for row in np.flatnonzero(squares == 0)])
+        self._drop_repeats()
+
+    def _note(self, what: str, words: list[str]) -> None:
+        if words:
+            self.notes.append(f"{what}: {len(words):,}, such as {words[0]!r}")
+
+    def _drop_repeats(self) -> None:
+        distinct = set(self.words)
+        if len(distinct) == len(self.words) and "" not in distinct:
+            return
+        rows: dict[str, int] = {}
+        repeats = [word for row, word in enumerate(self.words) if rows.setdefault(word, row) != row]
+        self._note("duplicate words, dropped in favour of their first row", repeats)
+        if rows.pop("", None) is not None:
+            self.notes.append("rows with no word, dropped")
+        if not rows:
+            raise InputError(f"{self.name} has numbers but no words. Start each row with its word.")
+        self.words, self.vectors = list(rows), self.vectors[list(rows.values())]
+
+
+class Block(NamedTuple):
+    """Consecutive rows of a file: the words, undecoded, and their numbers as float32 bytes."""
+
+    words: list[bytes]
+    numbers: bytes | memoryview
+
+
+def squared_lengths(vectors: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        return np.vecdot(vectors, vectors)
+
+
+def first_unusable(squares: Floats) -> int | None:
+    rows = np.flatnonzero(~(squares < _LARGEST**2))
+    return int(rows[0]) if len(rows) else None
+
+
+def check_size(name: str, words: int, dimensions: int, settings: Settings) -> None:
+    if dimensions > settings.max_dimensions:
+        raise LimitError(name, settings.max_dimensions, "dimensions", "max_dimensions")
+    if words > settings.max_words:
+        raise LimitError(name, settings.max_words, "words", "max_words", "Set `max_words`")
+    if words * dimensions * 4 > settings.max_unpacked_bytes:
+        raise LimitError(name, settings.max_unpacked_bytes, "bytes", "max_unpacked_bytes", "Set `max_words`")
+
+
+def without_prefix(name: str, words: list[str], vectors: Floats, notes: list[str]) -> Embeddings:
+    """Strip a language tag such as `/c/en/`, if every word has the same one."""
+    tag = _LANGUAGE_PREFIX.match(words[0]) if len(words) > 1 else None
+    prefix = tag[0] if tag and all(word.startswith(tag[0]) for word in words) else ""
+    if prefix:
+        words = [word[len(prefix) :] for word in words]
+        notes.append(f"the prefix {prefix!r} was removed from every word")
+    return Embeddings(words, vectors, notes, name, prefix)
+
+
+def collect(
+    name: str, rows: Iterable[Block], dimensions: int, promised: int | None, max_words: int | None
+) -> Embeddings:
+    """Join a file's blocks. Memory follows the rows that arrive, never the count a header promises."""
+    settings = Settings.read()
+    check_size(name, min(promised or 0, max_words or settings.max_words + 1), dimensions, settings)
+    raw_words: list[bytes] = []
+    numbers = bytearray()
+    notes = []
+    for block in rows:
+        raw_words += block.words
+        numbers += block.numbers
+        if max_words and len(raw_words) >= max_words:
+            del raw_words[max_words:], numbers[max_words * dimensions * 4 :]
+            notes.append(f"reading stopped after the first {max_words:,} words")
+            promised = None
+            break
+        check_size(name, len(raw_words), dimensions, settings)
+    if not raw_words:
+        raise InputError(f"{name} is empty: it has no vectors{' after its header' if promised else ''}.")
+    if promised is not None and promised != len(raw_words):
+        mismatch = f"the header promises {promised:,} rows, and {len(raw_words):,} follow"
+        if promised > len(raw_words) + 1:
+            raise InputError(f"{name} is truncated: {mismatch}. Copy or download it again.")
+        notes.append(mismatch)
+    words = [word.decode(errors="replace") for word in raw_words]
+    if broken := [word for word in words if "\ufffd" in word]:
+        notes.append(f"words with bytes that are not UTF-8, replaced: {len(broken):,}, such as {broken[0]!r}")
+    return without_prefix(name, words, np.frombuffer(numbers, np.float32).reshape(-1, dimensions), notes)

@@ -1,0 +1,122 @@
+"""Find a word's row. Everything is in flat arrays, so that processes share one mapped copy."""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
+from taxofit.arrays import Ints
+
+MISSING = -1
+_SUGGESTION_POOL = 100_000  # frequent words come first, and are the likely ones
+
+
+def _spaced(word: str) -> str:
+    return word.replace("_", " ").replace("-", " ")
+
+
+def fold(word: str) -> str:
+    """What stays of a word when letter case and the choice of separator are ignored."""
+    return unicodedata.normalize("NFC", " ".join(_spaced(word).casefold().split()) or word)
+
+
+def phrase_parts(phrase: str) -> list[str]:
+    return re.findall(r"[^\s_,()-]+", phrase)
+
+
+def _utf8(word: str) -> bytes:
+    return word.encode(errors="surrogatepass")
+
+
+def _hashes(words: Iterable[bytes]) -> NDArray[np.uint64]:
+    return np.fromiter(map(xxh3_64_intdigest, words), np.uint64)
+
+
+class Vocabulary:
+    """Words in row order, with sorted 64-bit hashes of their exact and their folded spellings."""
+
+    ARRAYS = ("text", "offsets", "exact_hashes", "exact_rows", "folded_hashes", "folded_rows")
+
+    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        self.arrays = arrays
+        # Indexing a memoryview is several times faster than indexing an array.
+        self._text, self._offsets, self._exact, self._exact_rows, self._folded, self._folded_rows = (
+            arrays[name].data for name in self.ARRAYS
+        )
+
+    @classmethod
+    def of(cls, words: Sequence[str]) -> Self:
+        encoded = list(map(_utf8, words))
+        arrays: dict[str, NDArray[Any]] = {
+            "text": np.frombuffer(b"".join(encoded), np.uint8),
+            "offsets": np.cumsum([0, *map(len, encoded)], dtype=np.int64),
+        }
+        for kind, spellings in ("exact", encoded), ("folded", map(_utf8, map(fold, words))):
+            hashes = _hashes(spellings)
+            rows = np.argsort(hashes, kind="stable").astype(np.int32)
+            arrays[f"{kind}_hashes"], arrays[f"{kind}_rows"] = hashes[rows], rows
+        return cls(arrays)
+
+    def __len__(self) -> int:
+        return len(self._exact)
+
+    def __getitem__(self, row: int) -> str:
+        return str(self._text[self._offsets[row] : self._offsets[row + 1]], "utf-8", "surrogatepass")
+
+    def words(self, rows: Iterable[int]) -> list[str]:
+        return [self[row] for row in rows]
+
+    def spellings(self, word: str) -> list[int]:
+        """The rows of every word that differs from this one at most in case and separators."""
+        key = xxh3_64_intdigest(_utf8(fold(word)))
+        start = end = bisect_left(self._folded, key)
+        while end < len(self._folded) and self._folded[end] == key:
+            end += 1
+        return list(self._folded_rows[start:end])
+
+    def find(self, word: str) -> int:
+        """The row of the exact form, else of another letter case, else of other separators."""
+        key = xxh3_64_intdigest(_utf8(word))
+        place = bisect_left(self._exact, key)
+        if place < len(self._exact) and self._exact[place] == key:
+            return self._exact_rows[place]
+
+        def distance(row: int) -> tuple[bool, ...]:
+            form = self[row]
+            return form.casefold() != word.casefold(), _spaced(form) != _spaced(word), not form.islower()
+
+        return min(self.spellings(word), key=distance, default=MISSING)
+
+    def _look_up(self, kind: str, words: Iterable[str]) -> Ints:
+        hashes, keys = self.arrays[f"{kind}_hashes"], _hashes(map(_utf8, words))
+        places = np.minimum(np.searchsorted(hashes, keys), len(hashes) - 1)
+        return np.where(hashes[places] == keys, self.arrays[f"{kind}_rows"][places], MISSING)
+
+    def find_exact(self, words: Iterable[str]) -> Ints:
+        return self._look_up("exact", words)
+
+    def find_all(self, words: Sequence[str]) -> Ints:
+        """`find` for many words at once."""
+        rows = self.find_exact(words)
+        inexact = np.flatnonzero(rows == MISSING)
+        respelled = self._look_up("folded", (fold(words[place]) for place in inexact.tolist())) != MISSING
+        rows[inexact[respelled]] = [self.find(words[place]) for place in inexact[respelled].tolist()]
+        return rows
+
+    def find_parts(self, phrase: str) -> list[int]:
+        """The rows of a phrase's words, or none unless it has several and all are known."""
+        rows = [self.find(part) for part in phrase_parts(phrase)]
+        return rows if len(rows) > 1 and MISSING not in rows else []
+
+    def suggest(self, word: str) -> list[str]:
+        from rapidfuzz.distance import OSA
+        from rapidfuzz.process import extract
+
+        sizes = np.diff(self.arrays["offsets"][: _SUGGESTION_POOL + 1])
+        pool = self.words(np.flatnonzero(abs(sizes - len(_utf8(word))) <= 2).tolist())
+        return [near for near, _, _ in extract(word.lower(), pool, scorer=OSA.distance, score_cutoff=2, limit=3)]

@@ -1,0 +1,1 @@
+"""Durable jobs: the database, the runner, and the two ways of feeding it."""
