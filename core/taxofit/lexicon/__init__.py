@@ -1,0 +1,1 @@
+"""Lexicons, and the constraints that they put on a vocabulary."""

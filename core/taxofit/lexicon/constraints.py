@@ -1,0 +1,77 @@
+"""Turn lexicons into constraints: related pairs of vocabulary rows, each with its Wu-Palmer similarity."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from taxofit.arrays import Ints, run_starts
+from taxofit.errors import LimitError
+from taxofit.lexicon.graph import Lexicon
+from taxofit.lexicon.pairs import Pairs, Relation, having, join, make_pairs, resolve
+from taxofit.settings import Settings
+from taxofit.vectors.vocabulary import MISSING
+
+_GLOSSED_SENSES = 2
+
+
+def senses_by_row(lexicon: Lexicon, rows: Ints, vocabulary_size: int) -> sparse.csr_array:
+    """The lexicon's senses, with vocabulary rows in place of terms."""
+    senses = lexicon.senses.tocoo()
+    known = rows[senses.row] != MISSING
+    shape = vocabulary_size, senses.shape[1]
+    return sparse.csr_array((senses.data[known], (rows[senses.row[known]], senses.col[known])), shape=shape)
+
+
+def constraints_of(lexicon: Lexicon, rows: Ints, senses: sparse.csr_array) -> tuple[Pairs, Pairs]:
+    """Everything that one lexicon states or implies about the vocabulary, and what conflicts removed."""
+    stated = lexicon.links.copy()
+    stated["first"], stated["second"] = rows[stated["first"]], rows[stated["second"]]
+    members = senses.T.tocsr()
+    used = np.flatnonzero(np.diff(members.indptr))
+    between_concepts = join(
+        [
+            make_pairs(used, used, Relation.SYNONYM),
+            lexicon.concept_links.compress(~having(lexicon.concept_links, Relation.HYPERNYM)),
+            lexicon.taxonomy.ancestors(used),
+        ]
+    )
+    implied = _spell_out(lexicon.name, _spell_out(lexicon.name, between_concepts, "first", members), "second", members)
+    glosses = lexicon.glosses.copy()
+    glosses["second"] = rows[glosses["second"]]
+    pairs = join([stated, implied, _spell_out(lexicon.name, glosses, "first", _commonest(senses).T.tocsr())])
+    pairs, overruled = resolve(pairs.compress((pairs["first"] != MISSING) & (pairs["second"] != MISSING)))
+    ranked = ~having(pairs, Relation.GLOSS)
+    pairs["similarity"][ranked] = lexicon.taxonomy.wu_palmer(senses, pairs["first"][ranked], pairs["second"][ranked])
+    return pairs, overruled.compress(~having(overruled, Relation.GLOSS))
+
+
+def merge(each: Sequence[Pairs]) -> tuple[Pairs, Pairs]:
+    """Join several lexicons' constraints. Where they conflict, the later lexicon wins."""
+    if len(each) == 1:
+        return each[0], each[0][:0]
+    pairs, overruled = resolve(join(each), np.repeat(np.arange(len(each)), [len(part) for part in each]))
+    return pairs, overruled.compress(~having(overruled, Relation.GLOSS))
+
+
+def _spell_out(name: str, pairs: Pairs, end: str, members: sparse.csr_array) -> Pairs:
+    """Replace the concept at one end of each pair by each of the words that name it."""
+    limit = Settings.read().max_constraints
+    counts = np.diff(members.indptr)[pairs[end]]
+    if counts.sum() > limit:
+        raise LimitError(f"{name}, with the pairs that it implies,", limit, "pairs", "max_constraints")
+    words = members[pairs[end]]
+    pairs = pairs.take(np.repeat(np.arange(len(pairs)), counts))
+    pairs[end] = words.indices
+    pairs["salience"] *= words.data
+    return pairs
+
+
+def _commonest(senses: sparse.csr_array) -> sparse.csr_array:
+    """Each word's few most usual senses."""
+    listed = senses.tocoo()
+    order = np.lexsort((-listed.data, listed.row))
+    starts = np.flatnonzero(run_starts(listed.row))
+    place = np.arange(len(order)) - np.repeat(starts, np.diff(starts, append=len(order)))
+    kept = order[place < _GLOSSED_SENSES]
+    return sparse.csr_array((listed.data[kept], (listed.row[kept], listed.col[kept])), shape=senses.shape)

@@ -1,0 +1,46 @@
+"""Match a lexicon's terms to the rows of a vocabulary."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from taxofit.arrays import Ints
+from taxofit.lexicon.english import FUNCTION_WORDS
+from taxofit.lexicon.graph import Lexicon
+from taxofit.lexicon.wordnet import ordinary_words
+from taxofit.vectors.vocabulary import MISSING, Vocabulary
+
+
+@dataclass
+class Match:
+    rows: Ints  # for each term
+    lookalikes: Ints  # the terms refused because their row belongs to an ordinary word
+
+
+def match_terms(lexicon: Lexicon, vocabulary: Vocabulary) -> Match:
+    """A symbol, an abbreviation or a name never takes the row of an ordinary word: `OR` is not `or`."""
+    terms = lexicon.terms
+    rows = vocabulary.find_all(terms)
+    own = set(terms)
+    # In a file typed in capitals, case says nothing.
+    shouted = sum(map(str.isupper, terms)) > 0.9 * len(terms) and max(map(len, terms)) > 5
+
+    def is_lookalike(term: str, word: str) -> bool:
+        if lexicon.general and (word in FUNCTION_WORDS or (len(word) == 1 and word.isalpha())):
+            return True
+        if term.islower() or not word.islower() or shouted:
+            return False
+        if lexicon.general:
+            return word in own or len(word) <= 2 or word in ordinary_words()
+        # Spreadsheets and people capitalise ordinary words, so there only other capitals count.
+        return word in FUNCTION_WORDS or ((len(term) <= 2 or not term[1:].islower()) and _is_ordinary(word))
+
+    found = np.flatnonzero(rows != MISSING)
+    words = vocabulary.words(rows[found].tolist())
+    lookalikes = found[[is_lookalike(terms[term], word) for term, word in zip(found.tolist(), words, strict=True)]]
+    rows[lookalikes] = MISSING
+    return Match(rows, lookalikes)
+
+
+def _is_ordinary(word: str) -> bool:
+    return word.isalpha() and word in ordinary_words()
