@@ -49,3 +49,10 @@ def run_starts(keys: Ints) -> Mask:
     starts = np.ones(len(keys), bool)
     starts[1:] = keys[1:] != keys[:-1]
     return starts
+
+
+def is_in(keys: Ints, ascending: Ints) -> Mask:
+    """`np.isin` for a table that is already sorted."""
+    if not len(ascending):
+        return np.zeros(len(keys), bool)
+    return ascending.take(np.searchsorted(ascending, keys), mode="clip") == keys

@@ -36,5 +36,11 @@ class Settings(BaseSettings):
         try:
             return cls()
         except ValidationError as error:
-            problems = [{**problem, "loc": [f"TAXOFIT_{p}".upper() for p in problem["loc"][:1]]} for problem in error.errors()]
+            problems = [
+                {**problem, "loc": [f"TAXOFIT_{p}".upper() for p in problem["loc"][:1]]} for problem in error.errors()
+            ]
             raise InputError(f"A setting is wrong. {explain(problems)}.") from None
+
+    def device_for(self, wanted: Device) -> Device:
+        """A job's own choice, or else this machine's."""
+        return self.device if wanted == "auto" else wanted

@@ -58,9 +58,7 @@ def peek(stream: IO[bytes], size: int = 512) -> bytes:
 
 
 @contextmanager
-def unpacked(
-    file: UserFile, member: str | None = None, wanted: Callable[[bytes], bool] = bool
-) -> Iterator[IO[bytes]]:
+def unpacked(file: UserFile, member: str | None = None, wanted: Callable[[bytes], bool] = bool) -> Iterator[IO[bytes]]:
     """Yield the bytes inside. Of a zip's members, take `member` or the one whose start is `wanted`."""
     try:
         with ExitStack() as stack:

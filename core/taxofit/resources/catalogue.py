@@ -47,7 +47,9 @@ def _locate(name: str, file: dict[str, str], on_progress: OnProgress | None) -> 
         import pooch
 
         pooch.get_logger().setLevel("WARNING")
-        downloader = pooch.HTTPDownloader(_Meter(on_progress) if on_progress else False, 2**20, timeout=_TIMEOUT_SECONDS)
+        downloader = pooch.HTTPDownloader(
+            _Meter(on_progress) if on_progress else False, 2**20, timeout=_TIMEOUT_SECONDS
+        )
         checksum = file.get("archive_checksum", file["checksum"])
         try:
             pooch.retrieve(file["url"], checksum, draft.name, draft.parent, downloader=downloader)

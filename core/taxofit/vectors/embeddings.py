@@ -34,7 +34,7 @@ class Embeddings:
                 f"{self.name} needs one row for each of its {len(self.words):,} words, "
                 f"but its vectors have the shape {self.vectors.shape}."
             )
-        check_size(self.name, *self.vectors.shape, Settings.read())
+        check_size(self.name, len(self.words), self.vectors.shape[1], Settings.read())
         self.words = list(map(str, self.words))
         squares = squared_lengths(self.vectors)
         if (row := first_unusable(squares)) is not None:
@@ -43,7 +43,7 @@ class Embeddings:
         self._drop_repeats()
 
     def _note(self, what: str, words: list[str]) -> None:
-        if words:
+        if words and not any(note.startswith(what) for note in self.notes):
             self.notes.append(f"{what}: {len(words):,}, such as {words[0]!r}")
 
     def _drop_repeats(self) -> None:
@@ -86,11 +86,14 @@ def check_size(name: str, words: int, dimensions: int, settings: Settings) -> No
         raise LimitError(name, settings.max_unpacked_bytes, "bytes", "max_unpacked_bytes", "Set `max_words`")
 
 
-def without_prefix(name: str, words: list[str], vectors: Floats, notes: list[str]) -> Embeddings:
-    """Strip a language tag such as `/c/en/`, if every word has the same one."""
+def shared_prefix(words: list[str]) -> str:
+    """A language tag such as `/c/en/` or `en_`, if every word has the same one."""
     tag = _LANGUAGE_PREFIX.match(words[0]) if len(words) > 1 else None
-    prefix = tag[0] if tag and all(word.startswith(tag[0]) for word in words) else ""
-    if prefix:
+    return tag[0] if tag and all(word.startswith(tag[0]) for word in words) else ""
+
+
+def without_prefix(name: str, words: list[str], vectors: Floats, notes: list[str]) -> Embeddings:
+    if prefix := shared_prefix(words):
         words = [word[len(prefix) :] for word in words]
         notes.append(f"the prefix {prefix!r} was removed from every word")
     return Embeddings(words, vectors, notes, name, prefix)

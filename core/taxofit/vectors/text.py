@@ -92,8 +92,7 @@ def _split(file: UserFile, layout: Layout, number: int, line: bytes) -> tuple[by
         raise file.error(number, f"found {len(numbers)} numbers where {layout.dimensions} are expected.{cut}")
     if len(word.split()) > 1 and DECIMAL.search(word):
         raise file.error(
-            number,
-            f"found more than {layout.dimensions} numbers. If one belongs to the word, join it with `_`.",
+            number, f"found more than {layout.dimensions} numbers. If one belongs to the word, join it with `_`."
         )
     word = line[: len(word)].strip()
     if layout.separator != b" " and len(word) > 2 and word.startswith(b'"') and word.endswith(b'"'):

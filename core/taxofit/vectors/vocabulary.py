@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from taxofit.arrays import Ints
+from taxofit.arrays import Ints, spans
 
 MISSING = -1
-_SUGGESTION_POOL = 100_000  # frequent words come first, and are the likely ones
+_SUGGESTION_POOL = 50_000  # frequent words come first, and are the likely ones
 
 
 def _spaced(word: str) -> str:
@@ -23,10 +23,6 @@ def _spaced(word: str) -> str:
 def fold(word: str) -> str:
     """What stays of a word when letter case and the choice of separator are ignored."""
     return unicodedata.normalize("NFC", " ".join(_spaced(word).casefold().split()) or word)
-
-
-def phrase_parts(phrase: str) -> list[str]:
-    return re.findall(r"[^\s_,()-]+", phrase)
 
 
 def _utf8(word: str) -> bytes:
@@ -79,6 +75,15 @@ class Vocabulary:
             end += 1
         return list(self._folded_rows[start:end])
 
+    def respellings(self, rows: Ints) -> tuple[Ints, Ints]:
+        """The other spellings of these rows' words: a place in `rows`, and a row, for each."""
+        hashes, keys = self.arrays["folded_hashes"], np.empty(len(self), np.uint64)
+        keys[self.arrays["folded_rows"]] = hashes
+        starts = np.searchsorted(hashes, keys[rows])
+        counts = np.searchsorted(hashes, keys[rows], "right") - starts
+        places, others = (np.repeat(np.arange(len(rows)), counts), self.arrays["folded_rows"][spans(starts, counts)])
+        return places[others != rows[places]], others[others != rows[places]]
+
     def find(self, word: str) -> int:
         """The row of the exact form, else of another letter case, else of other separators."""
         key = xxh3_64_intdigest(_utf8(word))
@@ -109,9 +114,9 @@ class Vocabulary:
         return rows
 
     def find_parts(self, phrase: str) -> list[int]:
-        """The rows of a phrase's words, or none unless it has several and all are known."""
-        rows = [self.find(part) for part in phrase_parts(phrase)]
-        return rows if len(rows) > 1 and MISSING not in rows else []
+        """The row of each word of a phrase. A single word has no parts."""
+        parts = re.findall(r"[^\s_,()-]+", phrase)
+        return [self.find(part) for part in parts] if len(parts) > 1 else []
 
     def suggest(self, word: str) -> list[str]:
         from rapidfuzz.distance import OSA

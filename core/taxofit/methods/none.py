@@ -1,0 +1,15 @@
+from typing import ClassVar
+
+from taxofit.arrays import Floats
+from taxofit.lexicon.pairs import Pairs, Relation
+from taxofit.methods.base import Method
+from taxofit.training.plan import Plan
+
+
+class Unfitted(Method):
+    """No fitting: the vectors are served as they are, as a baseline."""
+
+    relations: ClassVar[tuple[Relation, ...]] = ()
+
+    def plan(self, constraints: Pairs, vectors: Floats, seed: int) -> Plan:
+        return Plan([], epochs=0, rate=0)

@@ -1,0 +1,96 @@
+"""Everything that a job can be told. HTTP, the commands, the library and the web form all use it."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from taxofit.errors import InputError, explain
+from taxofit.methods import METHODS
+from taxofit.methods.base import Method
+from taxofit.resources.catalogue import catalogue
+from taxofit.settings import Device
+
+MethodName = Literal[
+    "df-plus", "df", "retrofit", "counter-fit", "attract-repel", "lear", "hierarchy-fit", "lexsub", "none"
+]
+Pooling = Literal["all", "word", "first", "last"]
+Source = Annotated[str, Field(min_length=1, max_length=1024, pattern=r"^[^\x00]+$")]
+ALIAS_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"
+HUB_MODEL = re.compile(r"hf:((?:\w[\w.-]{0,95}/)?\w[\w.-]{0,95})", re.ASCII)
+
+DEFAULT_BENCHMARKS = (
+    *("simlex999", "simverb3000", "simverb500", "ws353", "ws353sim", "men"),
+    *("hyperlex", "bless", "wbless", "bibless"),
+)
+
+
+class JobSpec(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", json_schema_extra={"examples": [{"embeddings": "hf:sentence-transformers/all-MiniLM-L6-v2"}]}
+    )
+
+    embeddings: Source = Field(description="A catalogue name, `hf:ORG/MODEL`, or a file.")
+    lexicons: list[Source] | None = Field(
+        None, max_length=32, description="`wordnet`, `fallows` or files. Later ones win conflicts. WordNet if absent."
+    )
+    method: MethodName = "df-plus"
+    params: dict[str, bool | int | float | str] = Field({}, description="The method's own; see `GET /methods`.")
+    seed: int = Field(0, ge=0, lt=2**32)
+    device: Device = "auto"
+    benchmarks: list[Source] = Field(list(DEFAULT_BENCHMARKS), max_length=32, description="Catalogue names or files.")
+    alias: str | None = Field(None, pattern=ALIAS_PATTERN, description="An alias for the finished model to take.")
+    dry_run: bool = Field(False, description="Only report what was read, matched, missing and in conflict.")
+
+    max_words: int | None = Field(None, ge=1, le=2**31, description="Keep only the first words of the embeddings.")
+    member: Source | None = Field(None, description="The file to read in a zip that has several.")
+    language: str = Field("en", pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})?$", description="Of SKOS labels.")
+
+    layer: int = Field(-1, ge=-256, le=256, description="`hf:` only: 0 is the input embeddings, -1 the last layer.")
+    pooling: Pooling = Field(
+        "word", description="`hf:` only: the mean of the word's pieces, of all tokens, or its first or last piece."
+    )
+    words: Source | None = Field(None, description="`hf:` only: a file of words, one to a line, as the vocabulary.")
+    sentences: Source | None = Field(None, description="`hf:` only: a text in whose sentences to average each word.")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        method = METHODS[self.method]
+        if unknown := sorted(set(self.params) - set(method.model_fields)):
+            raise ValueError(f"{self.method} has no parameter {unknown[0]!r}. It has {', '.join(method.model_fields)}")
+        try:
+            self.configured_method()
+        except ValidationError as error:
+            raise ValueError(f"params.{explain(error.errors()[:1])}") from None
+        if self.embeddings.startswith("hf:") and (not HUB_MODEL.fullmatch(self.embeddings) or ".." in self.embeddings):
+            raise ValueError("embeddings: a transformer is named as hf:ORG/MODEL")
+        if (self.words or self.sentences) and not self.embeddings.startswith("hf:"):
+            raise ValueError("`words` and `sentences` are for hf: sources only")
+        if self.lexicons == [] and self.method != "none":
+            raise ValueError("lexicons: name at least one, or leave the list out to use WordNet")
+        return self
+
+    @classmethod
+    def parse(cls, **fields: Any) -> Self:
+        try:
+            return cls(**fields)
+        except ValidationError as error:
+            raise InputError(f"{explain(error.errors())}.") from None
+
+    def configured_method(self) -> Method:
+        return METHODS[self.method].model_validate(self.params)
+
+    def resolved(self) -> dict[str, Any]:
+        """With every default spelled out, so that a later release can repeat the run."""
+        return self.model_dump(exclude={"alias", "dry_run"}) | {"params": self.configured_method().model_dump()}
+
+    def files(self) -> list[str]:
+        """The sources that are the user's own, and neither in the catalogue nor on the hub."""
+        known = catalogue()
+        builtin = self.embeddings in known["vectors"] or self.embeddings.startswith("hf:")
+        return [
+            *([] if builtin else [self.embeddings]),
+            *(name for name in self.lexicons or [] if name not in known["lexicons"]),
+            *(name for name in self.benchmarks if name not in known["benchmarks"]),
+            *filter(None, [self.words, self.sentences]),
+        ]

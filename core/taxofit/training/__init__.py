@@ -1,0 +1,1 @@
+"""Everything that moves vectors. Needs only numpy, scipy and torch."""

@@ -1,0 +1,23 @@
+"""The one place that chooses between CPU and CUDA."""
+
+import torch
+
+from taxofit.errors import UnavailableError
+
+
+def choose_device(wanted: str = "auto") -> torch.device:
+    if wanted == "cuda" and not torch.cuda.is_available():
+        raise UnavailableError(
+            "The device `cuda` was asked for, but torch finds no GPU here. Use `auto` or `cpu`, "
+            "or install a CUDA build of torch on a machine with a GPU."
+        )
+    return torch.device("cuda" if wanted != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def device_name(device: torch.device) -> str:
+    return f"cuda ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else "cpu"
+
+
+def pairs_per_step(device: torch.device) -> int:
+    """A CPU wants a step's rows to stay in its cache; a GPU wants few, large steps."""
+    return 65_536 if device.type == "cuda" else 4096

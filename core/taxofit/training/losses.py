@@ -1,0 +1,108 @@
+"""The loss of a term on some batches, and its gradient.
+
+Every loss here depends on vectors only through cosines and lengths, so a word's gradient is a
+weighted sum of a few vectors. Working out those weights by hand replaces autograd's passes over
+whole rows with arithmetic on scalars and a single weighted sum.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn.functional import embedding_bag
+
+from taxofit.arrays import TINY
+from taxofit.training.mining import mine_rivals
+from taxofit.training.plan import Term
+
+
+class Batches(NamedTuple):
+    rows: Tensor  # (batches, words in a pair, pairs)
+    margin: Tensor  # these three are (batches, 1, pairs)
+    weight: Tensor
+    direction: Tensor | None
+
+
+class Gradient(NamedTuple):
+    loss: Tensor
+    rows: Tensor  # distinct and ascending
+    values: Tensor
+    violated: Tensor  # (batches, 2, pairs): whose hinge is above zero
+
+
+def term_gradient(table: Tensor, term: Term, batches: Batches, generator: torch.Generator) -> Gradient:
+    count, columns, size = batches.rows.shape
+    rows = batches.rows.reshape(-1)
+    vectors = table.index_select(0, rows).view(count, columns, size, -1)
+    places = torch.arange(len(rows), device=table.device).view(count, columns, size)
+    words, partners = places[:, :2], places[:, :2].flip(1)
+
+    rivals, has_rival = None, None
+    if term.rival in ("closest", "farthest"):
+        flat = vectors.view(count, 2 * size, -1)
+        dots = torch.bmm(flat, flat.mT)
+        inverse = dots.diagonal(dim1=1, dim2=2).clamp(min=TINY).rsqrt()
+        drawn = _draw(term.random_rivals, inverse.shape, generator) if term.random_rivals else None
+        local, has_rival = mine_rivals(dots, inverse, rows.view(count, -1), term.rival == "farthest", drawn)
+        rivals, has_rival = local.view_as(words) + places[:, :1, :1], has_rival.view_as(words)
+        partner_dots = dots.diagonal(size, 1, 2)[:, None]
+        rival_dots = dots.gather(1, local[:, None]).view_as(words)
+    else:
+        inverse = torch.linalg.vector_norm(vectors, dim=-1).clamp(min=TINY**0.5).reciprocal()
+        partner_dots = torch.linalg.vecdot(vectors[:, :1], vectors[:, 1:2])
+        if term.rival == "given":
+            rivals = places[:, 2:].expand_as(words)
+            rival_dots = torch.linalg.vecdot(vectors[:, :2], vectors[:, 2:])
+    inverse = inverse.view(count, columns, size)
+    own = inverse[:, :2]
+
+    sign = -1 if term.repel else 1
+    partner_scale = own[:, :1] * own[:, 1:]
+    partner_cosine = partner_dots * partner_scale
+    slack = (batches.margin - sign * partner_cosine).expand_as(words)
+    if rivals is not None:
+        rival_scale = own * inverse.take(rivals) * (1 if has_rival is None else has_rival)
+        rival_cosine = rival_dots * rival_scale
+        slack = slack + sign * rival_cosine
+    violated = slack > 0
+    pull = batches.weight * violated
+    loss = (pull * slack).sum()
+
+    # ∂S(a, b)/∂a = b / (‖a‖‖b‖) - a · S / ‖a‖². `radial` gathers the second kind of part, times ‖a‖².
+    radial = torch.zeros_like(inverse)
+    by_partner = -sign * pull.sum(1, keepdim=True)
+    radial[:, :2] -= by_partner * partner_cosine
+    parts = [(words, partners, (by_partner * partner_scale).expand_as(words))]
+    if rivals is not None:
+        by_rival = sign * pull
+        shared, along = by_rival * rival_scale, -by_rival * rival_cosine
+        radial[:, :2] += along
+        radial.view(-1).index_add_(0, rivals.flatten(), along.flatten())
+        parts += [(words, rivals, shared), (rivals, words, shared)]
+    if batches.direction is not None:
+        share = own[:, 1:] / own.sum(1, keepdim=True)  # ‖hyponym‖ / (‖hyponym‖ + ‖hypernym‖)
+        loss = loss + (batches.direction * (2 * share - 1)).sum()
+        slope = 2 * batches.direction * share * (1 - share)
+        radial[:, :1] += slope
+        radial[:, 1:2] -= slope
+    parts.append((places, places, radial * inverse.square()))
+    return Gradient(loss, *_sum_by_row(rows, vectors.view(len(rows), -1), parts), violated)
+
+
+def _draw(share: float, shape: torch.Size, generator: torch.Generator) -> Tensor:
+    chance = torch.rand(shape, generator=generator, device=generator.device) / share
+    return torch.where(chance < 1, (chance * shape[1]).long().clamp(max=shape[1] - 1), -1)
+
+
+def _sum_by_row(rows: Tensor, vectors: Tensor, parts: list[tuple[Tensor, Tensor, Tensor]]) -> tuple[Tensor, Tensor]:
+    """Each part adds weight · vectors[source] to the gradient of rows[target]."""
+    targets, sources, weights = (torch.cat([part.flatten() for part in column]) for column in zip(*parts, strict=True))
+    targets, order = rows.index_select(0, targets).sort(stable=True)
+    distinct, counts = targets.unique_consecutive(return_counts=True)
+    return distinct, embedding_bag(
+        sources.index_select(0, order),
+        vectors,
+        counts.cumsum(0) - counts,
+        mode="sum",
+        per_sample_weights=weights.index_select(0, order),
+    )
