@@ -41,6 +41,7 @@ def constraints_of(lexicon: Lexicon, rows: Ints, senses: sparse.csr_array) -> tu
     glosses["second"] = rows[glosses["second"]]
     pairs = join([stated, implied, _spell_out(lexicon.name, glosses, "first", _commonest(senses).T.tocsr())])
     pairs, overruled = resolve(pairs.compress((pairs["first"] != MISSING) & (pairs["second"] != MISSING)))
+    pairs["own"] = not lexicon.general
     ranked = ~having(pairs, Relation.GLOSS)
     pairs["similarity"][ranked] = lexicon.taxonomy.wu_palmer(senses, pairs["first"][ranked], pairs["second"][ranked])
     return pairs, overruled.compress(~having(overruled, Relation.GLOSS))
@@ -48,8 +49,8 @@ def constraints_of(lexicon: Lexicon, rows: Ints, senses: sparse.csr_array) -> tu
 
 def merge(each: Sequence[Pairs]) -> tuple[Pairs, Pairs]:
     """Join several lexicons' constraints. Where they conflict, the later lexicon wins."""
-    if len(each) == 1:
-        return each[0], each[0][:0]
+    if len(each) < 2:
+        return join(each), join([])
     pairs, overruled = resolve(join(each), np.repeat(np.arange(len(each)), [len(part) for part in each]))
     return pairs, overruled.compress(~having(overruled, Relation.GLOSS))
 

@@ -20,6 +20,16 @@ FUNCTION_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 
+# These have senses of their own, but in a definition they are only glue: 35 is "five more than thirty".
+GLUE_WORDS = FUNCTION_WORDS | frozenset(
+    """
+    more most less least much many few several various certain same own like next before after under above below
+    up down back away together again never always often usually especially typically sometimes used use using
+    relating related consisting characterized characteristic marked resembling pertaining containing
+    made make making cause causing coming thing things way part kind state act quality manner etc
+    """.split()  # noqa: SIM905
+)
+
 _UNCHANGED_PAST = frozenset(
     "beat bet bid broadcast burst cast cost cut hit hurt let put quit read rid set shed shut slit split spread "  # noqa: SIM905
     "thrust upset".split()

@@ -6,6 +6,7 @@ from taxofit.lexicon.graph import Lexicon, Rule
 from taxofit.lexicon.pairs import Relation
 from taxofit.resources.catalogue import fetch
 
+_SALIENCE = 0.1  # its lists are loose, and mix senses that have since grown rare
 _FIELD = re.compile(r"^(KEY|SYN|ANT):(.*?)(?=^(?:KEY|SYN|ANT):|^=|\Z)", re.MULTILINE | re.DOTALL)
 _ASIDES = re.compile(r"\[[^\]]*\]|\{[^}]*\}|\([^)]*\)|\\[^\\]*\\")
 
@@ -26,6 +27,7 @@ def parse_fallows(text: str) -> Lexicon:
             rules += [Rule(key, term, relation) for key in keys for term in _terms(field)]
     lexicon = Lexicon.from_rules("fallows", rules)
     lexicon.general = True
+    lexicon.links["salience"] = _SALIENCE
     return lexicon
 
 

@@ -15,6 +15,7 @@ from taxofit.vectors.vocabulary import MISSING, Vocabulary
 class Match:
     rows: Ints  # for each term
     lookalikes: Ints  # the terms refused because their row belongs to an ordinary word
+    contested: Ints  # those rows
 
 
 def match_terms(lexicon: Lexicon, vocabulary: Vocabulary) -> Match:
@@ -38,8 +39,8 @@ def match_terms(lexicon: Lexicon, vocabulary: Vocabulary) -> Match:
     found = np.flatnonzero(rows != MISSING)
     words = vocabulary.words(rows[found].tolist())
     lookalikes = found[[is_lookalike(terms[term], word) for term, word in zip(found.tolist(), words, strict=True)]]
-    rows[lookalikes] = MISSING
-    return Match(rows, lookalikes)
+    contested, rows[lookalikes] = rows[lookalikes], MISSING
+    return Match(rows, lookalikes, contested)
 
 
 def _is_ordinary(word: str) -> bool:

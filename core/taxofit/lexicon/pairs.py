@@ -33,6 +33,7 @@ PAIR = np.dtype(
         ("second", "<i4"),
         ("relation", "i1"),
         ("one_way", "?"),  # a search rule that expands only the first word
+        ("own", "?"),  # from the user's lexicon, and so beyond doubt
         ("steps", "<i2"),  # 1 if stated, more if inherited
         ("weight", "<f4"),  # the user's
         ("margin", "<f4"),  # the user's, or NaN
@@ -40,7 +41,7 @@ PAIR = np.dtype(
         ("similarity", "<f4"),  # Wu-Palmer, or NaN with no common ancestor
     ]
 )
-_DEFAULTS = np.array((0, 0, 0, False, 1, 1, np.nan, 1, np.nan), PAIR)
+_DEFAULTS = np.array((0, 0, 0, False, False, 1, 1, np.nan, 1, np.nan), PAIR)
 
 
 def make_pairs(first: ArrayLike, second: ArrayLike, relation: ArrayLike, **columns: ArrayLike) -> Pairs:
@@ -48,6 +49,12 @@ def make_pairs(first: ArrayLike, second: ArrayLike, relation: ArrayLike, **colum
     for name, values in {"first": first, "second": second, "relation": relation, **columns}.items():
         pairs[name] = values
     return pairs
+
+
+def pairs_of(rows: ArrayLike, relation: Relation = Relation.SYNONYM, **columns: ArrayLike) -> Pairs:
+    """From two columns; the inverse of `ends`."""
+    first, second = np.reshape(rows, (-1, 2)).T
+    return make_pairs(first, second, relation, **columns)
 
 
 def join(parts: Iterable[Pairs]) -> Pairs:
@@ -98,6 +105,7 @@ def resolve(pairs: Pairs, rank: Ints | int = 0) -> tuple[Pairs, Pairs]:
 
     merged["salience"] = over_repeats(np.maximum, pairs["salience"])
     merged["similarity"] = over_repeats(np.fmax, pairs["similarity"])
+    merged["own"] = over_repeats(np.logical_or, pairs["own"])
     two_way = ~pairs["one_way"]
     merged["one_way"] = ~(
         over_repeats(np.logical_or, two_way | descending) & over_repeats(np.logical_or, two_way | ~descending)

@@ -51,7 +51,8 @@ class Taxonomy:
                 raise LimitError(f"{self.name}, with inherited hypernyms,", limit, "pairs", "max_constraints")
             frontier = (frontier @ self._parents) > seen
             seen = seen + frontier
-            levels.append(make_pairs(*frontier.nonzero(), Relation.HYPERNYM, steps=len(levels) + 1))
+            narrow, broad = frontier.nonzero()
+            levels.append(make_pairs(narrow, broad, Relation.HYPERNYM, steps=len(levels) + 1))
         return join(levels)
 
     def wu_palmer(self, senses: sparse.csr_array, first: Ints, second: Ints) -> Floats:

@@ -1,6 +1,8 @@
 """The bundled WordNet 3.0, compiled on first use and cached."""
 
+from collections.abc import Iterable
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,6 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from taxofit.arrays import Ints
+from taxofit.lexicon.english import FUNCTION_WORDS
 from taxofit.lexicon.graph import Lexicon
 from taxofit.resources.cache import cached
 
@@ -51,9 +54,7 @@ def wordnet() -> Lexicon:
     senses = sparse.csr_array(((usage / commonest[term]).astype(np.float32), (term, concept)))
     links = arrays["links"].copy()
     links["salience"] = 0  # the senses give it
-    return Lexicon(
-        "wordnet", _lines("terms"), links, senses, arrays["concept_links"], arrays["glosses"], general=True
-    )
+    return Lexicon("wordnet", _lines("terms"), links, senses, arrays["concept_links"], arrays["glosses"], general=True)
 
 
 @cache
@@ -70,4 +71,10 @@ def tagged_counts() -> Ints:
 @cache
 def ordinary_words() -> frozenset[str]:
     """The lower-case words of English, inflected forms included."""
-    return frozenset(filter(str.islower, wordnet().terms)).union(inflected_forms().words)
+    return frozenset(filter(str.islower, wordnet().terms)).union(inflected_forms().words, FUNCTION_WORDS)
+
+
+def could_be_english(words: Iterable[str]) -> bool:
+    """Judged by the first words, which in a vector file are the most frequent. A handful proves nothing."""
+    sample = [word.lower() for word in islice(words, 2000) if word.isalpha() and len(word) > 3]
+    return len(sample) < 20 or sum(word in ordinary_words() for word in sample) > 0.4 * len(sample)

@@ -1,5 +1,6 @@
 """Read the bundled WordNet with NLTK, and boil it down to arrays."""
 
+import gc
 import re
 import tarfile
 import tempfile
@@ -14,8 +15,8 @@ import nltk
 import numpy as np
 from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
-from taxofit.lexicon.english import FUNCTION_WORDS, inflections
-from taxofit.lexicon.pairs import Pairs, Relation, make_pairs, resolve
+from taxofit.lexicon.english import GLUE_WORDS, inflections
+from taxofit.lexicon.pairs import Pairs, Relation, make_pairs, pairs_of, resolve
 from taxofit.resources.catalogue import BUNDLED
 
 _PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
@@ -49,8 +50,18 @@ def _term(lemma: Any) -> str:
     return str(lemma.name()).replace("_", " ")
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Millions of new, long-lived objects would set off one futile collection after another."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 def compile_wordnet() -> dict[str, Any]:
-    with open_wordnet() as reader:
+    with _collector_paused(), open_wordnet() as reader:
         synsets = list(reader.all_synsets())
         tagged = {key: int(count) for key, _, count in _rows(reader, "cntlist.rev")}
         senses = [
@@ -148,6 +159,6 @@ def _glosses(synsets: list[Any], terms: dict[str, int], lemmas: dict[str, int]) 
         (concept, term)
         for concept, synset in enumerate(synsets)
         for word in dict.fromkeys(re.findall(r"\b[a-z]{3,}", synset.definition()))
-        if word not in FUNCTION_WORDS and (term := terms.get(word, lemmas.get(word))) is not None
+        if word not in GLUE_WORDS and (term := terms.get(word, lemmas.get(word))) is not None
     ]
-    return make_pairs(*np.transpose(found), Relation.GLOSS)
+    return pairs_of(found, Relation.GLOSS)
