@@ -1,0 +1,1 @@
+"""The steps of a job between its constraints and its model folder."""

@@ -1,0 +1,27 @@
+"""Hold some pairs out of a first fit, to measure how the method does on pairs that it never saw."""
+
+import numpy as np
+
+from taxofit.arrays import Mask, is_in
+from taxofit.lexicon.pairs import Pairs, Relation, couples, having
+
+_MOST_HELD = 300
+_FEWEST_HELD = 5
+_LEAST_SALIENCE = 0.1
+
+
+def hold_out(constraints: Pairs, share: float, seed: int) -> Pairs:
+    """A sample of the directly stated pairs of each relation, or none of a relation that has too few."""
+    random = np.random.default_rng(seed)
+    stated = (constraints["steps"] == 1) & (constraints["salience"] >= _LEAST_SALIENCE)
+    chosen = [np.empty(0, int)]
+    for relation in Relation.SYNONYM, Relation.ANTONYM, Relation.HYPERNYM:
+        places = np.flatnonzero(stated & having(constraints, relation))
+        if (count := min(int(share * len(places)), _MOST_HELD)) >= _FEWEST_HELD:
+            chosen.append(random.choice(places, count, replace=False))
+    return constraints.take(np.concatenate(chosen))
+
+
+def apart_from(constraints: Pairs, held: Pairs) -> Mask:
+    """The constraints that say nothing, in any relation or direction, about a held-out couple."""
+    return ~is_in(couples(constraints), np.sort(couples(held)))

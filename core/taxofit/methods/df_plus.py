@@ -1,0 +1,117 @@
+from dataclasses import replace
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from taxofit.arrays import Floats, is_in, pair_cosines, unit
+from taxofit.lexicon.pairs import Pairs, Relation, couples, ends, join, make_pairs, only
+from taxofit.methods.base import BatchSize, Direction, Epochs, Margin, Method, Rate, UseMap, Weight, term
+from taxofit.training.plan import Ladder, Plan, Term
+
+_FLAT_SIMILARITY = 0.7  # stands in for Wu-Palmer where two words share no ancestor
+_SURE_WEIGHT = 0.6  # lighter pairs are sampled, and weighted up to this
+_FEWEST_SAMPLED = 50_000
+_TUNED_DIMENSIONS = 300
+_COMMON_WORDS = 12_000
+_ASSOCIATES = 12
+_ASSOCIATE_MARGIN = 0.4
+
+
+class DynamicFittingPlus(Method):
+    """Dynamic Fitting that weighs senses, keeps relatedness, and moves every word into one space."""
+
+    relations: ClassVar[tuple[Relation, ...]] = (*Method.relations, Relation.MERONYM, Relation.GLOSS)
+
+    map: UseMap = True
+    epochs: Epochs = 3
+    rate: Rate = 0.05
+    batch_size: BatchSize = 32
+    direction: Direction = True
+    synonym_weight: Weight = 2.0
+    antonym_weight: Weight = 3.5
+    antonym_margin: Margin = Field(0.25, description="Antonyms are pushed down to a cosine of minus this.")
+    hypernym_weight: Weight = 3.0
+    hypernym_margin: Margin = Field(0.45, description="Multiplies the Wu-Palmer similarity.")
+    associate_weight: Weight = Field(2.0, description="The push that puts a synonym before a merely related word.")
+    gloss_weight: Weight = Field(0.8, description="The pull from a word to the words that define it.")
+    gloss_margin: Margin = 0.3
+    smoothing: float = Field(0.25, ge=0, le=1, description="The share of a fitted direction taken from the map.")
+
+    def plan(self, constraints: Pairs, vectors: Floats, seed: int) -> Plan:
+        weighed = constraints.copy()
+        weighed["weight"] *= _belief(constraints, vectors)
+        weighed["similarity"] = np.nan_to_num(weighed["similarity"], nan=_FLAT_SIMILARITY)
+        synonyms, antonyms, hypernyms, meronyms, glosses = (only(weighed, kind) for kind in self.relations)
+        closeness, random = hypernyms["similarity"], np.random.default_rng(seed)
+        ranked = term(hypernyms, "hypernym", self.hypernym_margin * closeness, self.hypernym_weight * closeness**2)
+        apart = self.antonym_weight / antonyms["steps"]
+        terms = [
+            term(synonyms, "synonym", synonyms["similarity"], self.synonym_weight),
+            term(antonyms, "antonym", self.antonym_margin, apart, repel=True, rival="none"),
+            term(meronyms[meronyms["own"]], "meronym", self.gloss_margin, self.gloss_weight),
+            _before_associates(synonyms, constraints, vectors, self.associate_weight, random),
+            _thinned(ranked, random),
+            _thinned(term(glosses, "gloss", self.gloss_margin, self.gloss_weight), random),
+        ]
+        # A whole is no broader than its part, though their lengths would otherwise often say so.
+        ladder = Ladder(
+            ends(hypernyms),
+            hypernyms["weight"],
+            ends(join([synonyms, meronyms])),
+            np.r_[0.7 * synonyms["weight"], 2 * meronyms["weight"]],
+        )
+        # AdaGrad's steps grow with the root of the dimension, and its accumulators shrink with it.
+        scale = _TUNED_DIMENSIONS / vectors.shape[1]
+        rate, accumulator = self.rate * scale**0.5, 0.05 * scale
+        return Plan(terms, self.epochs, rate, self.batch_size, 0, accumulator, ladder if self.direction else None)
+
+    @property
+    def map_share(self) -> float:
+        return self.smoothing
+
+
+def _belief(pairs: Pairs, vectors: Floats) -> Floats:
+    """How likely a pair is to be about the senses that the two vectors mostly stand for."""
+    doubted = np.flatnonzero(~pairs["own"])
+    cosines = pair_cosines(vectors, pairs["first"][doubted], pairs["second"][doubted])
+    belief = np.full(len(pairs), 2, np.float32)
+    belief[doubted] *= np.clip(cosines + 0.2, 0.1, 1) * np.clip(pairs["salience"][doubted], 1e-4, 1) ** 0.25
+    return belief
+
+
+def _before_associates(
+    synonyms: Pairs, constraints: Pairs, vectors: Floats, weight: float, random: np.random.Generator
+) -> Term:
+    """Set each synonym against an original neighbour that the lexicon knows, but does not link to the pair.
+
+    A rival mined from a batch is nearly always a stranger, so it cannot teach `cup` from `coffee`.
+    Only a dictionary is complete enough for its silence to mean anything.
+    """
+    pool = np.flatnonzero(np.bincount(ends(constraints).ravel()))[:_COMMON_WORDS]
+    pool = random.permutation(pool)[: len(pool) // _ASSOCIATES * _ASSOCIATES]
+    stated = synonyms.compress(~synonyms["own"])
+    pairs, weights = np.r_[ends(stated), ends(stated)[:, ::-1]], np.tile(stated["weight"], 2)
+    common = np.isin(pairs[:, 0], pool)
+    pairs, weights = pairs[common], weights[common]
+    # The nearest word in one random part of the pool is one of the nearest few, at a fraction of the cost.
+    parts, part_of = pool.reshape(_ASSOCIATES, -1), random.integers(_ASSOCIATES, size=len(pairs))
+    rivals = np.empty(len(pairs), int)
+    for number in np.unique(part_of):
+        words, places = np.unique(pairs[part_of == number, 0], return_inverse=True)
+        cosines = vectors[words] @ unit(vectors[parts[number]]).T
+        rivals[part_of == number] = parts[number][cosines.argmax(axis=1)][places]
+    linked = np.sort(couples(only(constraints, Relation.SYNONYM, Relation.HYPERNYM)))
+    free = np.ones(len(pairs), bool)
+    for word in pairs.T:
+        free &= (word != rivals) & ~is_in(couples(make_pairs(word, rivals, 0)), linked)
+    triples = np.column_stack([pairs, rivals])[free]
+    return Term("associate", triples, _ASSOCIATE_MARGIN, weight * weights[free], rival="given")
+
+
+def _thinned(full: Term, random: np.random.Generator) -> Term:
+    """Sample the light pairs of a large term, keeping its expected gradient. Most inherited pairs are light."""
+    weights = np.asarray(full.weight)
+    chance = np.clip(weights / _SURE_WEIGHT, _FEWEST_SAMPLED / max(len(weights), _FEWEST_SAMPLED), 1)
+    kept = (random.random(len(weights)) < chance) & (weights > 0)
+    return replace(full, rows=full.rows[kept], margin=np.asarray(full.margin)[kept], weight=(weights / chance)[kept])
