@@ -1,0 +1,125 @@
+"""a is to b as c is to what?"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+
+from taxofit.arrays import Floats, Ints, Mask, unit
+from taxofit.model.lookup import Word
+from taxofit.model.relatives import Kind
+from taxofit.model.space import Space, top
+
+if TYPE_CHECKING:
+    from taxofit.model.model import Model
+
+AnalogyMethod = Literal["auto", "3cosadd", "3cosmul"]
+
+_CANDIDATES = 20
+_STATED_BONUS = 0.5
+_STEP_PENALTY = 0.1
+_FITTED_KINDS = Kind.SYNONYM, Kind.HYPERNYM, Kind.HYPONYM
+
+
+class Answer(NamedTuple):
+    word: str
+    score: float
+
+
+class Answers(list[Answer]):
+    """The results, best first, and how they were found."""
+
+    method: str
+    space: str
+    relation: str | None = None  # of b to a, if it guided the search
+
+
+def cos_mul(to_a: Floats, to_b: Floats, to_c: Floats) -> Floats:
+    """3CosMul (Levy and Goldberg 2014), on cosines shifted to lie between 0 and 1."""
+    return (1 + to_b) * (1 + to_c) / (2 * (1 + to_a) + 4e-6)
+
+
+SCORINGS: dict[str, Callable[[Floats, Floats, Floats], Floats]] = {
+    "3cosadd": lambda to_a, to_b, to_c: to_b - to_a + to_c,
+    "3cosmul": cos_mul,
+}
+
+
+def solve(
+    model: "Model", words: list[Word], k: int, method: AnalogyMethod, space_name: str | None, exact: bool
+) -> Answers:
+    answers = Answers()
+    given = np.array([row for word in words for row in word.parts])
+    if method == "auto" and space_name is None:
+        space, rows, scores, kind = _guided(model, words, given, k, exact)
+        answers.method = "3cosadd-lemmas" if kind == Kind.UNSTATED else "3cosadd-lexicon"
+        answers.relation = None if kind == Kind.UNSTATED else kind.name.lower()
+    else:
+        space = model.space(space_name or "fitted")
+        rows, scores = _plain(space, words, method, k + len(given), exact)
+        kept = ~_among(rows, given)
+        rows, scores = rows[kept], scores[kept]
+        answers.method = "3cosadd" if method == "auto" else method
+    answers.space = space.name
+    answers += map(Answer, model.vocabulary.words(rows[:k].tolist()), scores[:k].tolist())
+    return answers
+
+
+def _among(rows: Ints, few: Ints) -> Mask:
+    return (rows[:, None] == few).any(axis=1)
+
+
+def _target(space: Space, words: list[Word]) -> Floats:
+    a, b, c = (word.direction(space) for word in words)
+    return unit(b - a + c)
+
+
+def _plain(space: Space, words: list[Word], method: AnalogyMethod, k: int, exact: bool) -> tuple[Ints, Floats]:
+    if method != "3cosmul":
+        return space.nearest(_target(space, words), k, exact)
+    scores = cos_mul(*(np.stack([word.direction(space) for word in words]) @ space.vectors.T / space.lengths))
+    rows = top(scores, k)
+    return rows, scores[rows]
+
+
+def _guided(model: "Model", words: list[Word], given: Ints, k: int, exact: bool) -> tuple[Space, Ints, Floats, Kind]:
+    """Let the relation of a to b choose the space, and favour the words that the lexicon relates so to c.
+
+    Fitting serves synonyms and hypernyms, but it erases the offsets between antonyms, and between
+    words that the lexicon knows nothing of, so those are looked for in the original space.
+    """
+    a, b, c = words
+    relatives = model.relatives
+    inflected = min(a.row, b.row) >= 0 and _is_inflection(model, a, b)
+    link = relatives.between(a.row, b.row)[: 0 if inflected else 1]
+    kind = Kind(relatives.kinds[link[0]]) if len(link) else Kind.UNSTATED
+    kind = Kind.UNSTATED if kind == Kind.FORBIDDEN else kind
+    space = model.space("fitted" if kind in _FITTED_KINDS else "original")
+    target = _target(space, words)
+    rows, scores = space.nearest(target, k + _CANDIDATES, exact)
+    if kind != Kind.UNSTATED:
+        entries = relatives.entries(c.row, kind)
+        stated = relatives.rows[entries]
+        detour = np.abs(np.log2(relatives.steps[entries] / relatives.steps[link[0]]))
+        bonus = _STATED_BONUS * relatives.salience[entries].clip(max=1) ** 0.2 - _STEP_PENALTY * detour
+        if kind == Kind.ANTONYM:
+            # In the original space the nearest words to the target are often c's synonyms.
+            scores = scores - model.fitted.cosines(c.direction(model.fitted), rows).clip(0, 0.6) / 2
+        new = ~_among(rows, stated)
+        rows = np.concatenate([rows[new], stated])
+        scores = np.concatenate([scores[new], space.cosines(target, stated) + bonus.clip(0)])
+    # `dogs` is no answer to `dog : canine :: cat`, but `cats` is the answer to `dog : dogs :: cat`.
+    shut_out = relatives.lemmas[[row for word in (words[:2] if inflected else words) for row in word.parts]]
+    kept = ~_among(rows, given) & ~_among(relatives.lemmas[rows], shut_out)
+    rows, scores = rows[kept], scores[kept]
+    order = top(scores, k)
+    return space, rows[order], scores[order], kind
+
+
+def _is_inflection(model: "Model", a: Word, b: Word) -> bool:
+    """The same lemma, or the same start: many forms, such as `dancing`, are also words of their own."""
+    lemmas = model.relatives.lemmas
+    shorter, longer = sorted([a.form, b.form], key=len)
+    return bool(lemmas[a.row] == lemmas[b.row]) or (
+        len(shorter) > 2 and longer.startswith(shorter[: max(3, len(shorter) - 1)])
+    )

@@ -1,0 +1,58 @@
+"""A space's FAISS index: inverted lists of 4-bit product codes, scanned with SIMD.
+
+FAISS would copy such lists into every process that opens them. They are therefore kept in a file
+of their own, in the layout of its on-disk lists, which it maps.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import faiss
+import numpy as np
+
+from taxofit.arrays import Floats, Ints
+from taxofit.model.folder import map_array, save_arrays
+
+_BLOCK = 32  # codes that FAISS scans at once
+
+
+def padded(vectors: Floats) -> Floats:
+    """Two numbers make a code and two codes a byte, so the width must be a multiple of four."""
+    spare = -vectors.shape[1] % 4
+    return np.pad(vectors, ((0, 0), (0, spare))) if spare else vectors
+
+
+def write_index(folder: Path, space: str, index: Any) -> None:
+    """Store an `IndexIVFPQFastScan`, emptying it."""
+    lists = faiss.downcast_InvertedLists(index.invlists)
+    sizes = []
+    with (folder / f"{space}.lists").open("wb") as stream:
+        for number in range(index.nlist):
+            count = lists.list_size(number)
+            sizes.append(count + -count % _BLOCK)
+            if count:
+                stream.write(faiss.rev_swig_ptr(lists.get_codes(number), sizes[-1] * index.code_size).data)
+                ids = faiss.rev_swig_ptr(lists.get_ids(number), count)
+                stream.write(np.pad(ids, (0, sizes[-1] - count), constant_values=-1).data)
+    index.reset()
+    (folder / f"{space}.faiss").write_bytes(faiss.serialize_index(index).data)
+    save_arrays(folder, space, {"list_sizes": np.array(sizes, np.uint64)})
+
+
+class Index:
+    def __init__(self, folder: Path, space: str) -> None:
+        self._index = faiss.deserialize_index(np.fromfile(folder / f"{space}.faiss", np.uint8))
+        self.lists = self._index.nlist
+        sizes, path = map_array(folder, f"{space}.list_sizes").copy(), folder / f"{space}.lists"
+        self._codes = faiss.OnDiskInvertedLists(self.lists, self._index.code_size, str(path))
+        self._codes.read_only, self._codes.prefetch_nthread, self._codes.totsize = (True, 0, path.stat().st_size)
+        self._codes.set_all_lists_sizes(faiss.swig_ptr(sizes))
+        self._codes.do_mmap()
+        self._index.replace_invlists(self._codes, False)
+        self._index.ntotal = int(sizes.sum())
+
+    def shortlist(self, direction: Floats, k: int, tuning: dict[str, Any]) -> Ints:
+        """Rows that very likely include the k nearest."""
+        depth = faiss.SearchParametersIVF(nprobe=tuning["lists"])
+        rows = self._index.search(padded(direction[None]), tuning["shortlist"] + 6 * k, params=depth)[1][0]
+        return rows[rows >= 0]

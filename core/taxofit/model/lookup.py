@@ -1,0 +1,38 @@
+"""From what a user typed to a vector."""
+
+from typing import Literal, NamedTuple
+
+from taxofit.arrays import Floats, lengths, unit
+from taxofit.errors import UnknownWordError
+from taxofit.model.space import Space
+from taxofit.vectors.vocabulary import MISSING, Vocabulary
+
+
+class Word(NamedTuple):
+    form: str  # as the model has it, or the words of a composed phrase joined by ` + `
+    match: Literal["exact", "case", "separator", "composed"]
+    row: int  # MISSING for a composed phrase
+    parts: list[int]
+
+    def vector(self, space: Space) -> Floats:
+        if self.row != MISSING:
+            return space.vectors[self.row]
+        # Length means generality, so a broad word must not outweigh the others, nor the phrase be broader than any.
+        vectors = space.vectors[self.parts]
+        return unit(unit(vectors).sum(axis=0)) * lengths(vectors).min()
+
+    def direction(self, space: Space) -> Floats:
+        return unit(self.vector(space)) if self.row == MISSING else space.vectors[self.row] / space.lengths[self.row]
+
+
+def look_up(vocabulary: Vocabulary, word: str, suggest: bool = True) -> Word:
+    row = vocabulary.find(word)
+    if row != MISSING:
+        form = vocabulary[row]
+        match: Literal["exact", "case", "separator"]
+        match = "exact" if form == word else "case" if form.casefold() == word.strip().casefold() else "separator"
+        return Word(form, match, row, [row])
+    parts = vocabulary.find_parts(word)
+    if not parts or MISSING in parts:
+        raise UnknownWordError(word, vocabulary.suggest(word) if suggest else ())
+    return Word(" + ".join(vocabulary.words(parts)), "composed", MISSING, parts)

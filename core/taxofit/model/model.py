@@ -1,0 +1,205 @@
+"""A fitted model: a folder mapped into memory, and the questions that it answers."""
+
+import json
+import math
+import shutil
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, Self, get_args
+
+import numpy as np
+
+from taxofit.arrays import Floats, Ints, cosine, lengths, pair_cosines
+from taxofit.atomic import new_folder, replacing
+from taxofit.errors import InputError, UnknownWordError
+from taxofit.model.analogies import AnalogyMethod, Answers, solve
+from taxofit.model.entailment import Direction, Entailment, Evidence, chain, hyperscore, stated_direction
+from taxofit.model.folder import MANIFEST, REPORT, map_arrays, read_manifest
+from taxofit.model.lookup import Word, look_up
+from taxofit.model.neighbors import Neighbor, find_neighbors, find_ranked
+from taxofit.model.relations import RELATIONS, RelationGuess, RelationName, features, guess
+from taxofit.model.relatives import Kind, Relatives
+from taxofit.model.space import Space
+from taxofit.network import Network
+from taxofit.vectors.vocabulary import MISSING, Vocabulary
+
+SpaceName = Literal["fitted", "original", "subspace"]
+
+
+def load(folder: str | Path) -> "Model":
+    """Open a model folder. Its matrices are mapped, not read."""
+    path = Path(folder).expanduser().resolve()
+    return Model(path, read_manifest(path))
+
+
+class Model:
+    """Every query takes words as a user would type them, and raises `UnknownWordError` for one with no vector."""
+
+    def __init__(self, folder: Path, manifest: dict[str, Any]) -> None:
+        self.folder, self.manifest = folder, manifest
+        self.vocabulary = Vocabulary(map_arrays(folder, "vocabulary"))
+        self.relatives = Relatives(map_arrays(folder, "relatives"))
+        self.classifier = Network(**map_arrays(folder, "classifier"))
+        self.projections = map_arrays(folder, "projection")
+        self.thresholds: dict[str, float] = manifest["entailment_thresholds"]
+        self.spaces = {name: Space(folder, name, tuning) for name, tuning in manifest["indexes"].items()}
+        self.fitted, self.original = self.spaces["fitted"], self.spaces["original"]
+
+    def __repr__(self) -> str:
+        return f"<Model {self.manifest['spec']['method']}, {len(self.vocabulary):,} words>"
+
+    def __contains__(self, word: str) -> bool:
+        return self.vocabulary.find(word) != MISSING
+
+    @cached_property
+    def words(self) -> list[str]:
+        return self.vocabulary.words(range(len(self.vocabulary)))
+
+    @cached_property
+    def report(self) -> dict[str, Any]:
+        return json.loads((self.folder / REPORT).read_bytes())
+
+    @cached_property
+    def searches_quickly(self) -> bool:
+        """Whether a search takes about a millisecond, and not many."""
+        return all(space.search_cost <= 3e7 for space in self.spaces.values())
+
+    def prepared(self) -> Self:
+        """Load now what would be loaded on first use, so that no query waits and none needs the folder."""
+        _ = self.report, [space.index for space in self.spaces.values() if space.tuning]
+        return self
+
+    def space(self, name: str) -> Space:
+        if name not in self.spaces:
+            raise InputError(f"This model has no space {name!r}. It has {', '.join(self.spaces)}.")
+        return self.spaces[name]
+
+    def look_up(self, word: str | Word, suggest: bool = True) -> Word:
+        """Say which form stands for a word: the exact one, another spelling, or its parts."""
+        return word if isinstance(word, Word) else look_up(self.vocabulary, word, suggest)
+
+    def rows_of(self, words: Iterable[str]) -> Ints:
+        """The distinct rows of the known words. Pass the result as `among` to reuse a long allow-list."""
+        rows = np.unique(self.vocabulary.find_all(list(words)))
+        return rows[rows != MISSING]
+
+    def vector(self, word: str | Word, *, space: SpaceName = "fitted") -> Floats:
+        return self.look_up(word).vector(self.space(space)).copy()
+
+    def similarity(self, a: str | Word, b: str | Word, *, space: SpaceName = "fitted") -> float:
+        """The cosine of two words, from -1 to 1."""
+        table, a, b = self.space(space), self.look_up(a), self.look_up(b)
+        return max(-1.0, min(1.0, float(a.direction(table).dot(b.direction(table)))))
+
+    def similarities(self, pairs: Sequence[Sequence[str]], *, space: SpaceName = "fitted") -> Floats:
+        """The cosines of many pairs at once, with NaN where a word is unknown."""
+        first, second = (self.vocabulary.find_exact([pair[end] for pair in pairs]) for end in (0, 1))
+        cosines = pair_cosines(self.space(space).vectors, first, second)
+        for place in np.flatnonzero((first == MISSING) | (second == MISSING)).tolist():
+            cosines[place] = math.nan
+            with suppress(UnknownWordError):
+                cosines[place] = self.similarity(*(self.look_up(word, False) for word in pairs[place]), space=space)
+        return cosines
+
+    def neighbors(
+        self,
+        word: str | Word,
+        k: int = 10,
+        *,
+        space: SpaceName = "fitted",
+        min_score: float | None = None,
+        among: Iterable[str] | Ints | None = None,
+        relation: RelationName | None = None,
+        include_antonyms: bool = False,
+        exact: bool = False,
+    ) -> list[Neighbor]:
+        """The nearest words, without known antonyms or forbidden pairs. `among` is an allow-list."""
+        _check(k, relation=(relation, (None, *RELATIONS)))
+        if among is not None and not (isinstance(among, np.ndarray) and among.dtype.kind == "i"):
+            among = self.rows_of(map(str, among))
+        table, word = self.space(space), self.look_up(word)
+        return find_neighbors(self, table, word, k, among, min_score, relation, include_antonyms, exact)
+
+    def hypernyms(self, word: str | Word, k: int = 10) -> list[Neighbor]:
+        """Broader words, each with its HyperScore."""
+        _check(k)
+        return find_ranked(self, self.look_up(word), Kind.HYPERNYM, k)
+
+    def hyponyms(self, word: str | Word, k: int = 10) -> list[Neighbor]:
+        """Narrower words, each with its HyperScore."""
+        _check(k)
+        return find_ranked(self, self.look_up(word), Kind.HYPONYM, k)
+
+    def analogy(
+        self,
+        a: str | Word,
+        b: str | Word,
+        c: str | Word,
+        k: int = 10,
+        *,
+        method: AnalogyMethod = "auto",
+        space: SpaceName | None = None,
+        exact: bool = False,
+    ) -> Answers:
+        """a is to b as c is to what? Naming a method or a space turns off the lexicon's guidance."""
+        _check(k, method=(method, get_args(AnalogyMethod)))
+        return solve(self, [self.look_up(word) for word in (a, b, c)], k, method, space, exact)
+
+    def evidence(self, hyponyms: Floats, hypernyms: Floats, space: Space) -> Evidence:
+        return hyperscore(hyponyms, hypernyms, self.projections if space is self.fitted else None)
+
+    def entailment(self, hyponym: str | Word, hypernym: str | Word, *, space: SpaceName = "fitted") -> Entailment:
+        """Is the first word a kind of the second? The lexicon answers if it can, and else the HyperScore."""
+        table, a, b = self.space(space), self.look_up(hyponym), self.look_up(hypernym)
+        score, strength, forward = self.evidence(a.vector(table), b.vector(table), table)
+        if space not in self.thresholds:
+            return Entailment(float(score), None, "none", False, [])
+        stated = stated_direction(self.relatives, a.row, b.row) if table is self.fitted else None
+        direction: Direction = "forward" if forward else "reverse"
+        direction = stated or (direction if strength >= self.thresholds[space] and a.form != b.form else "none")
+        path = []
+        if stated and stated != "none":
+            path = chain(self.relatives, *((a.row, b.row) if stated == "forward" else (b.row, a.row)))
+        return Entailment(float(score), direction == "forward", direction, bool(stated), self.vocabulary.words(path))
+
+    def relation(self, a: str | Word, b: str | Word) -> RelationGuess:
+        """What b is to a."""
+        a, b = self.look_up(a), self.look_up(b)
+        first, second = a.vector(self.fitted)[None], b.vector(self.fitted)[None]
+        before = cosine(a.vector(self.original), b.vector(self.original))
+        pair = features(before, cosine(first, second), lengths(first), lengths(second))
+        kind = self.relatives.kinds_of(a.row, np.array([b.row]))[0] if b.row != MISSING else Kind.UNSTATED
+        return guess(self.classifier, pair, int(kind))
+
+    def diff(
+        self, other: "Model | None" = None, k: int = 20, *, among: Iterable[str] | None = None
+    ) -> list[dict[str, Any]]:
+        """The words that moved most since `other`, or since the original vectors, with their neighbours."""
+        from taxofit.model.diff import moved_most
+
+        _check(k)
+        return moved_most(self, other, k, None if among is None else self.rows_of(among))
+
+    def export(self, path: str | Path, format: str = "npz", **options: Any) -> None:
+        """Write a file for another tool. The options are those of `taxofit.model.exports.Export`."""
+        from taxofit.model.exports import Export
+
+        chunks = Export.parse(format=format, **options).chunks(self)
+        with replacing(Path(path)) as draft, draft.open("wb") as stream:
+            stream.writelines(chunks)
+
+    def save(self, folder: str | Path) -> None:
+        """Copy the model to a new folder, which appears whole or not at all."""
+        with new_folder(Path(folder).expanduser()) as draft:
+            for name in MANIFEST, *self.manifest["files"]:
+                shutil.copyfile(self.folder / name, draft / name)
+
+
+def _check(k: int, **choices: tuple[object, tuple[object, ...]]) -> None:
+    if k < 1:
+        raise InputError(f"k must be 1 or more, not {k}.")
+    for name, (value, allowed) in choices.items():
+        if value not in allowed:
+            raise InputError(f"{name} must be one of {[choice for choice in allowed if choice]}, not {value!r}.")

@@ -1,0 +1,56 @@
+"""Query expansion rules for a search engine."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from taxofit.arrays import Ints
+from taxofit.model.lookup import Word
+from taxofit.model.model import Model
+from taxofit.model.neighbors import nearest_allowed, pair_features
+from taxofit.model.relations import RELATIONS, classes
+from taxofit.model.relatives import Kind, shunned
+
+
+def expansions(model: Model, terms: Ints | None, min_score: float, k: int, hyponyms: bool) -> Iterator[list[str]]:
+    """For each term that expands to anything: the term, then what a query for it should also find.
+
+    The user's own pairs always count. Other words must be near and be stated or judged synonyms.
+    With no `terms`, the rules cover the words that have a synonym in a lexicon.
+    """
+    relatives, space = model.relatives, model.fitted
+    kinds = [Kind.SYNONYM, *[Kind.HYPONYM] * hyponyms]
+    allowed = (
+        np.isin(np.arange(len(model.vocabulary)), terms) if terms is not None else np.ones(len(model.vocabulary), bool)
+    )
+    stated = np.searchsorted(relatives.starts, np.flatnonzero(np.isin(relatives.kinds, kinds)), "right") - 1
+    for row in (np.unique(stated) if terms is None else terms).tolist():
+        word = Word(model.vocabulary[row], "exact", row, [row])
+        entries = np.concatenate([relatives.entries(row, kind) for kind in kinds])
+        others, expands = relatives.rows[entries], relatives.expands[entries]
+        scores = space.cosines(word.direction(space), others)
+        order = np.argsort(-scores)
+        own = others[order][(relatives.own[entries] & expands)[order]]
+        likely = others[order][(scores >= min_score)[order]]
+        if terms is not None:
+            likely = np.concatenate([likely, _judged_synonyms(model, word, min_score, k)])
+        likely = likely[~np.isin(likely, others[~expands]) & (relatives.lemmas[likely] != relatives.lemmas[row])]
+        chosen = _without_opposites(model, row, np.concatenate([own[allowed[own]], likely[allowed[likely]][:k]]))
+        if len(chosen) > 1:
+            yield [form.replace("_", " ") for form in model.vocabulary.words(chosen)]
+
+
+def _judged_synonyms(model: Model, word: Word, min_score: float, k: int) -> Ints:
+    rows, scores, kinds = nearest_allowed(model, model.fitted, word, 2 * k, None, False, False)
+    near = (scores >= min_score) & (kinds == Kind.UNSTATED)
+    labels = classes(model.classifier, pair_features(model, word, rows[near]), kinds[near])
+    return rows[near][labels == RELATIONS.index("synonym")]
+
+
+def _without_opposites(model: Model, row: int, candidates: Ints) -> list[int]:
+    """Take candidates in order, so that no two words of one rule are antonyms or forbidden."""
+    chosen = [row]
+    while len(candidates := candidates[candidates != chosen[-1]]):
+        candidates = candidates[~shunned(model.relatives.kinds_of(chosen[-1], candidates))]
+        chosen += candidates[:1].tolist()
+    return chosen
