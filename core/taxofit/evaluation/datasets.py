@@ -1,0 +1,123 @@
+"""Read benchmarks: the catalogue's, and a user's own rated pairs, labelled pairs or analogies."""
+
+import re
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from taxofit.delimited import Row, read_rows, to_number
+from taxofit.errors import InputError, UnavailableError
+from taxofit.resources.catalogue import catalogue, fetch
+from taxofit.unpacking import UserFile, read_text
+
+Task = Literal["similarity", "graded entailment", "direction", "detection", "classification", "analogy"]
+_FEWEST_ROWS = 3
+_WORD_HEADING = re.compile(r"(?i)(word|term|w)[ _]?[1-4a-d]|[a-d]")
+
+
+class Entry(NamedTuple):
+    """A word and its accepted answers, as in BATS."""
+
+    word: str
+    answers: list[str]
+
+
+@dataclass
+class Dataset:
+    name: str
+    task: Task
+    pairs: list[tuple[str, str]] = field(default_factory=list)
+    gold: list[Any] = field(default_factory=list)
+    training_size: int = 0  # the first pairs train a classifier; 0 means cross-validation
+    categories: dict[str, list[Entry]] = field(default_factory=dict)  # every two entries make a question
+    questions: list[tuple[str, str, Entry]] = field(default_factory=list)
+
+    def _answer_pairs(self) -> list[tuple[str, str]]:
+        entries = [entry for each in self.categories.values() for entry in each] + [q[2] for q in self.questions]
+        return [(entry.word, answer) for entry in entries for answer in entry.answers]
+
+    def test_pairs(self) -> list[tuple[str, str]]:
+        return self.pairs[self.training_size :] + self._answer_pairs()
+
+    def words(self) -> list[str]:
+        pairs = [*self.pairs, *self._answer_pairs(), *(question[:2] for question in self.questions)]
+        return [word for pair in pairs for word in pair]
+
+
+def load_benchmarks(names: Sequence[str], given: Mapping[str, Any]) -> tuple[list[Dataset], dict[str, str]]:
+    """The datasets, and the reason for each that cannot be had. Downloads time out side by side."""
+
+    def load(name: str) -> Dataset | str:
+        try:
+            return read_benchmark(given[name]) if name in given else _from_catalogue(name)
+        except UnavailableError as error:
+            return str(error)
+
+    with ThreadPoolExecutor(max(len(names), 1)) as pool:
+        loaded = dict(zip(names, pool.map(load, names), strict=True))
+    datasets = [each for each in loaded.values() if isinstance(each, Dataset)]
+    if len({dataset.name for dataset in datasets}) < len(datasets):
+        raise InputError("Two benchmarks have the same file name, and a report could not tell them apart. Rename one.")
+    return datasets, {name: reason for name, reason in loaded.items() if isinstance(reason, str)}
+
+
+def _fields(path: Path) -> list[list[str]]:
+    lines = path.read_text(encoding="utf-8").lower().splitlines()
+    return [line.split() for line in lines if line.strip() and not line.startswith(("#", "word1"))]
+
+
+def _entry(word: str, answers: str) -> Entry:
+    return Entry(word, [answer.strip() for answer in answers.split("/") if answer.strip()])
+
+
+def _from_catalogue(name: str) -> Dataset:
+    about, paths = catalogue()["benchmarks"][name], fetch("benchmarks", name)
+    task, column = about["task"], about.get("column", 2)
+    files = [_fields(path) for path in paths]
+    if task == "analogy":
+        entries = ([_entry(row[0], "/".join(row[1:])) for row in rows] for rows in files)
+        return Dataset(name, task, categories=dict(zip((path.name[:3] for path in paths), entries, strict=True)))
+    rows = [row for each in files for row in each]
+    if task == "direction":  # BLESS has many relations, and tags each word with its part of speech
+        rows = [[row[0][:-2], row[3][:-2], row[2]] for row in rows if row[2] == "hyper"]
+    gold = [float(row[column]) if task in ("similarity", "graded entailment") else row[column] for row in rows]
+    return Dataset(name, task, [(row[0], row[1]) for row in rows], gold, len(files[0]) if len(files) > 1 else 0)
+
+
+def read_benchmark(file: UserFile) -> Dataset:
+    """Two words and a rating, two words and a label, or the four words of an analogy."""
+    rows = [Row(line, [cell.lower() for cell in cells]) for line, cells in read_rows(file, read_text(file))]
+    rows = [row for row in rows if not row.cells[0].startswith(":")]  # word2vec's section headings
+    column = _rating_column(rows)
+    rows = _body(rows, column)
+    if len(rows) < _FEWEST_ROWS:
+        raise InputError(f"{file.name} is empty or too short for a benchmark: it needs {_FEWEST_ROWS} rows or more.")
+    width = column + 1 if column else 4 if len(rows[0].cells) == 4 else 3
+    for line, cells in rows:
+        if len(cells) < width or not all(cells[:2]) or (column and to_number(cells[column]) is None):
+            expected = "two words and a number" if column else "four words" if width == 4 else "two words and a label"
+            raise file.error(line, f"expected {expected}, found {cells[:5]}.")
+    table = [row.cells for row in rows]
+    if width == 4 and not column:
+        return Dataset(file.name, "analogy", questions=[(a, b, _entry(c, d)) for a, b, c, d, *_ in table])
+    gold = [to_number(cells[column]) if column else cells[2] for cells in table]
+    return Dataset(file.name, "similarity" if column else "classification", [(c[0], c[1]) for c in table], gold)
+
+
+def _rating_column(rows: list[Row]) -> int:
+    """The first column after the words that mostly holds numbers, or 0."""
+    for column in range(2, 6):
+        if 2 * sum(len(cells) > column and to_number(cells[column]) is not None for _, cells in rows) > len(rows):
+            return column
+    return 0
+
+
+def _body(rows: list[Row], column: int) -> list[Row]:
+    """Skip titles and a header."""
+    for place, (_, cells) in enumerate(rows[:10]):
+        rated = len(cells) > column > 0 and to_number(cells[column]) is not None
+        if len(cells) > 2 and (rated or not (column or all(map(_WORD_HEADING.fullmatch, cells[:2])))):
+            return rows[place:]
+    return rows

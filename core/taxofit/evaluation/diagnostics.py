@@ -1,0 +1,42 @@
+"""Figures for the report that show what fitting did to the lexicon's own words."""
+
+from typing import Any
+
+import numpy as np
+
+from taxofit.arrays import Ints, pair_cosines
+from taxofit.lexicon.pairs import Pairs, Relation, only
+from taxofit.model.diff import moved_most
+from taxofit.model.model import Model
+
+_SAMPLE = 5000
+_FREQUENT = 10_000
+_BINS = 20
+
+
+def diagnose(model: Model, constraints: Pairs, depths: Ints) -> dict[str, Any]:
+    spaces = {"before": model.original, "after": model.fitted}
+    cosines = {}
+    for relation in Relation.SYNONYM, Relation.ANTONYM, Relation.HYPERNYM:
+        pairs = only(constraints, relation)
+        pairs = pairs[pairs["steps"] == 1]
+        if len(pairs := pairs[:: len(pairs) // _SAMPLE + 1]):
+            found = {
+                when: pair_cosines(space.vectors, pairs["first"], pairs["second"]) for when, space in spaces.items()
+            }
+            cosines[relation.label] = {
+                when: {
+                    "mean": round(float(values.mean()), 4),
+                    "counts": np.histogram(values, _BINS, (-1, 1))[0].tolist(),
+                }
+                for when, values in found.items()
+            }
+    levels = {int(depth): np.flatnonzero(depths == depth) for depth in np.unique(depths[depths > 0])}
+    by_depth = [
+        {"depth": depth, "words": len(rows)}
+        | {when: float(np.median(space.lengths[rows])) for when, space in spaces.items()}
+        for depth, rows in levels.items()
+    ]
+    own = constraints.compress(constraints["own"])
+    watched = np.union1d(np.arange(min(_FREQUENT, len(depths))), np.r_[own["first"], own["second"]])
+    return {"cosines": cosines, "length_by_depth": by_depth, "moved_most": moved_most(model, None, 20, watched)}

@@ -1,0 +1,36 @@
+"""Score lexicon pairs that a fit never saw. This needs no benchmark, and works in any language."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from taxofit.arrays import Floats, Ints, lengths
+from taxofit.lexicon.pairs import Pairs, Relation, ends, only
+from taxofit.training.completion import Completion
+
+_CANDIDATES = 20_000  # the most frequent words, among which a partner is ranked
+
+
+def _ranks(vectors: Floats, pairs: Ints) -> Ints:
+    """The place of each second word among the neighbours of the first, from 1."""
+    cosines, each = vectors[pairs[:, 0]] @ vectors.T / lengths(vectors), np.arange(len(pairs))
+    cosines[each, pairs[:, 0]] = -np.inf
+    return 1 + (cosines > cosines[each, pairs[:, 1], None]).sum(axis=1)
+
+
+_MEASURES: dict[str, tuple[Relation, Callable[[Floats, Ints], Any]]] = {
+    "synonym_mrr": (Relation.SYNONYM, lambda vectors, pairs: 1 / _ranks(vectors, pairs)),
+    "antonyms_in_top_10": (Relation.ANTONYM, lambda vectors, pairs: _ranks(vectors, pairs) <= 10),
+    "hypernym_direction": (Relation.HYPERNYM, lambda vectors, pairs: np.less(*lengths(vectors[pairs.T]))),
+}
+
+
+def score_held_out(original: Floats, fitted: Completion, held: Pairs) -> dict[str, Any]:
+    rows = np.union1d(np.arange(min(_CANDIDATES, len(original))), ends(held))
+    spaces = {"before": original[rows], "after": fitted[rows]}
+    return {
+        name: {"pairs": len(pairs)} | {when: round(float(measure(spaces[when], pairs).mean()), 4) for when in spaces}
+        for name, (relation, measure) in _MEASURES.items()
+        if len(pairs := np.searchsorted(rows, ends(only(held, relation))))
+    }
