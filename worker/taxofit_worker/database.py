@@ -1,0 +1,105 @@
+"""SQLite for one host, PostgreSQL for several."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from sqlalchemy import Connection, Executable, RowMapping, Select, Table, create_engine, event, make_url, select, text
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, TimeoutError
+
+from taxofit.errors import InputError, NotFoundError, UnavailableError
+from taxofit_worker.settings import ServiceSettings
+
+_WRITE_LOCK = 0x7A0F17
+# A frozen process must not keep the write lock, nor a dead connection keep its caller.
+_POSTGRES = {
+    "connect_timeout": 3,
+    "tcp_user_timeout": 15_000,
+    "options": "-c idle_in_transaction_session_timeout=10s -c lock_timeout=30s",
+}
+
+
+class Database:
+    def __init__(self, settings: ServiceSettings) -> None:
+        self.settings = settings
+        try:
+            for folder in settings.files_dir, settings.models_dir, settings.locks_dir:
+                folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot use TAXOFIT_DATA_DIR ({settings.data_dir}): {error.strerror}.") from None
+        try:
+            url = make_url("sqlite://").set(database=str(settings.files_dir.with_name("taxofit.db")))
+            url = make_url(settings.database_url.get_secret_value()) if settings.database_url else url
+            self._sqlite = url.get_backend_name() == "sqlite"
+            if self._sqlite:
+                self.engine = create_engine(url, connect_args={"timeout": 30, "isolation_level": None})
+                event.listen(self.engine, "connect", lambda connection, _: connection.execute("PRAGMA foreign_keys=ON"))
+            else:
+                url = url.set(drivername="postgresql+psycopg")
+                self.engine = create_engine(url, pool_pre_ping=True, connect_args=_POSTGRES)
+        except (ArgumentError, ValueError):
+            raise InputError("TAXOFIT_DATABASE_URL must look like postgresql://user:password@host/database.") from None
+        except ImportError:
+            raise InputError("PostgreSQL needs taxofit's `postgres` extra: pip install '.[postgres]'.") from None
+
+    @contextmanager
+    def _connect(self) -> Iterator[Connection]:
+        try:
+            with self.engine.begin() as connection:
+                yield connection
+        except IntegrityError:
+            raise
+        except (DBAPIError, TimeoutError) as error:
+            cause = getattr(error, "orig", error)
+            reason = str(cause) if self._sqlite else type(cause).__name__
+            raise UnavailableError(f"The database is not answering ({reason}). Try again shortly.") from error
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """A transaction that excludes all other writers. Writes are few, so that costs little and ends all races."""
+        with self._connect() as connection:
+            connection.execute(
+                text("BEGIN IMMEDIATE" if self._sqlite else f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})")
+            )
+            yield connection
+
+    def rows(self, query: Executable) -> list[RowMapping]:
+        with self._connect() as connection:
+            return list(connection.execute(query).mappings())
+
+    def get(self, table: Table, id: str) -> RowMapping:
+        with self._connect() as connection:
+            return find(connection, table, id)
+
+    def page(self, query: Select[Any], limit: int, cursor: str | None) -> tuple[list[RowMapping], str | None]:
+        """Newest first, and the cursor of the next page if there is one."""
+        id = query.selected_columns.id
+        rows = self.rows((query.where(id < cursor) if cursor else query).order_by(id.desc()).limit(limit + 1))
+        return rows[:limit], rows[limit - 1]["id"] if len(rows) > limit else None
+
+    def migrate(self) -> "Database":
+        from alembic import command, config, util
+
+        setup = config.Config()
+        setup.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+        if self._sqlite:
+            # Switching to WAL does not wait for other connections, as all other statements do.
+            with FileLock(self.settings.locks_dir / "journal"), self._connect() as connection:
+                connection.execute(text("PRAGMA journal_mode=WAL"))
+        with self.write() as setup.attributes["connection"]:
+            try:
+                command.upgrade(setup, "head")
+            except util.CommandError as error:
+                raise InputError(f"The database was written by a newer release ({error}). Upgrade taxofit.") from None
+        return self
+
+
+def find(connection: Connection, table: Table, id: str) -> RowMapping:
+    (key,) = table.primary_key
+    row = connection.execute(select(table).where(key == id)).mappings().first() if id.isprintable() else None
+    if row is None:
+        kind = "alias" if table.name == "aliases" else table.name.removesuffix("s")
+        raise NotFoundError(f"There is no {kind} {id!r}. `GET /{table.name}` lists them.")
+    return row

@@ -1,0 +1,42 @@
+"""Which queues a worker may serve, and which GPU is its own."""
+
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from taxofit.errors import UnavailableError
+
+_LIST_GPUS = (
+    "import torch; print(*(torch.cuda.get_device_properties(n).uuid for n in range(torch.cuda.device_count())))"
+)
+
+
+@dataclass
+class Station:
+    queues: list[str]
+    environment: dict[str, str]  # for the job's process
+    gpu_lock: BaseFileLock | None = None
+
+
+def visible_gpus() -> list[str]:
+    """Asked of another process, so that the worker itself never loads torch."""
+    return subprocess.run(
+        [sys.executable, "-P", "-c", _LIST_GPUS], capture_output=True, text=True, check=False
+    ).stdout.split()
+
+
+def take_station(queue: str | None, gpus: list[str], locks: Path) -> Station:
+    """Take the first GPU that no other worker holds. Every worker also serves `auto` jobs."""
+    for gpu in gpus:
+        try:
+            (lock := FileLock(locks / f"gpu-{gpu}")).acquire(timeout=0)
+        except Timeout:
+            continue
+        return Station(["gpu", "auto", *([] if queue else ["cpu"])], {"CUDA_VISIBLE_DEVICES": f"GPU-{gpu}"}, lock)
+    if queue == "gpu":
+        cause = "every GPU here already has a worker" if gpus else "torch finds no CUDA device here"
+        raise UnavailableError(f"Cannot serve the gpu queue: {cause}. Use `--queue cpu`.")
+    return Station(["cpu", "auto"], {"TAXOFIT_DEVICE": "cpu"})

@@ -1,0 +1,118 @@
+"""Mend what crashes leave behind. Every API replica and worker does this, and all steps are safe to repeat."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Exists, delete, insert, select, update
+
+from taxofit.atomic import remove
+from taxofit.errors import UnavailableError
+from taxofit_worker.database import Database
+from taxofit_worker.jobs import finish, model_id, retry_or_fail
+from taxofit_worker.logs import log
+from taxofit_worker.models import MODEL_ID
+from taxofit_worker.tables import Now, jobs, models, queues
+from taxofit_worker.uploads import PARTIAL
+
+if TYPE_CHECKING:
+    from taxofit_worker.broker import Broker
+
+_ABANDONED_UPLOAD_SECONDS = 3600
+NO_GPU_WORKER = "waiting for a GPU worker; none is running"
+
+
+def repeat(action: Callable[[], object], seconds: float, stop: threading.Event) -> threading.Thread:
+    """Call `action` on a thread of its own until `stop`, whatever it raises."""
+
+    def loop() -> None:
+        failing = False
+        while not stop.is_set():
+            try:
+                action()
+                failing = False
+            except UnavailableError as error:
+                if not failing:
+                    log.warning(str(error))
+                failing = True
+            except Exception:
+                log.exception("a background task failed")
+            stop.wait(seconds)
+
+    thread = threading.Thread(target=loop, daemon=True)
+    thread.start()
+    return thread
+
+
+class Sweeper:
+    def __init__(self, database: Database, broker: "Broker | None", serving: Sequence[str] = ()) -> None:
+        self.database, self.settings, self.broker, self.serving = database, database.settings, broker, serving
+
+    def start(self, stop: threading.Event) -> None:
+        repeat(self.sweep, self.settings.lease_seconds / 8, stop)
+
+    def sweep(self) -> None:
+        self._clear_files()  # first, since on a full disk the database cannot be written
+        with self.database.write() as connection:
+            expired = (jobs.c.state == "running") & (jobs.c.due_at < Now())
+            retry_or_fail(connection, expired, "its worker stopped answering.", self.settings.max_attempts)
+            for name in self.serving:
+                connection.execute(delete(queues).where(queues.c.name == name))
+                connection.execute(insert(queues).values(name=name, served_at=Now()))
+        if self.broker:
+            self._watch_gpu_queue()
+            self._resend(self.broker)
+
+    def _watch_gpu_queue(self) -> None:
+        def served_within(seconds: float) -> Exists:
+            return select(queues).where(queues.c.name == "gpu", queues.c.served_at > Now() - seconds).exists()
+
+        waiting, patience = ((jobs.c.state == "queued") & (jobs.c.queue == "gpu"), self.settings.gpu_wait_seconds)
+        error = (
+            f"The job asks for CUDA, and no GPU worker has run for {patience:g} seconds. "
+            "Start `taxofit worker --queue gpu`, or use the device `auto`."
+        )
+        with self.database.write() as connection:
+            served = connection.execute(select(served_within(self.settings.lease_seconds))).scalar()
+            connection.execute(update(jobs).where(waiting).values(stage=None if served else NO_GPU_WORKER))
+            if not served:
+                overdue = waiting & (jobs.c.created_at < Now() - patience) & ~served_within(patience)
+                finish(connection, overdue, "failed", error=error)
+
+    def _resend(self, broker: "Broker") -> None:
+        """A job that still waits while its queue is empty has lost its message."""
+        due = (jobs.c.state == "queued") & (jobs.c.due_at < Now())
+        for waiting in self.database.rows(select(jobs.c.queue).where(due).distinct()):
+            if broker.is_empty(queue := waiting["queue"]):
+                change = (
+                    update(jobs)
+                    .where(due, jobs.c.queue == queue)
+                    .values(due_at=Now() + self.settings.lease_seconds / 2)
+                )
+                with self.database.write() as connection:
+                    ids = sorted(connection.execute(change.returning(jobs.c.id)).scalars())
+                for id in ids:
+                    broker.send(id, queue)
+
+    def _clear_files(self) -> None:
+        for partial in self.settings.files_dir.glob(f"*{PARTIAL}"):
+            with suppress(FileNotFoundError):
+                if partial.stat().st_mtime < time.time() - _ABANDONED_UPLOAD_SECONDS:
+                    partial.unlink()
+        found = {path: named for path in self.settings.models_dir.iterdir() if (named := MODEL_ID.search(path.name))}
+        published = {row["id"] for row in self.database.rows(select(models.c.id))}
+        for path, named in found.items():
+            if path.name not in published and self._is_abandoned(named[1], named[0]):
+                remove(path)
+
+    def _is_abandoned(self, job_id: str, folder: str) -> bool:
+        """A folder that this database knows nothing of is kept: the database may be the wrong one, or an old backup."""
+        model = select(models.c.id).where(models.c.job == jobs.c.id).scalar_subquery().label("published")
+        return any(
+            job["published"] != folder
+            and int(folder.rpartition("-")[2]) <= job["attempt"]
+            and not (job["state"] == "running" and model_id(job_id, job["attempt"]) == folder)
+            for job in self.database.rows(select(jobs.c.state, jobs.c.attempt, model).where(jobs.c.id == job_id))
+        )
