@@ -1,0 +1,3 @@
+from taxofit_app.cli import main
+
+main()

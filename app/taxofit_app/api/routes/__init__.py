@@ -1,0 +1,1 @@
+"""Thin routes: parse, make one call, shape the answer."""

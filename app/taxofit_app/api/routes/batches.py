@@ -1,0 +1,148 @@
+"""Many questions to a request. An unknown word fails its own item, and not the batch."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Generic
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel, ConfigDict, Field
+from typing_extensions import TypedDict
+
+from taxofit.arrays import pair_cosines
+from taxofit.errors import LimitError, UnknownWordError
+from taxofit.model.analogies import AnalogyMethod
+from taxofit.model.model import Model, SpaceName
+from taxofit.model.relations import RelationName
+from taxofit_app import schemas
+from taxofit_app.answers import Answers
+from taxofit_app.api.problems import problem_of
+from taxofit_app.api.routes.queries import DEFAULT_K, LONGEST_WORD, check_k
+from taxofit_app.api.service import json_response, service
+from taxofit_worker.models import DEFAULT_ALIAS
+
+router = APIRouter(tags=["batches"])
+
+Word = Annotated[str, Field(min_length=1, max_length=LONGEST_WORD, examples=["tiger"])]
+
+
+class OneWord(TypedDict):
+    word: Word
+
+
+class TwoWords(TypedDict):
+    a: Word
+    b: Word
+
+
+class ThreeWords(TwoWords):
+    c: Word
+
+
+class RankedWords(TypedDict):
+    hyponym: Word
+    hypernym: Word
+
+
+class Questions(BaseModel, Generic[schemas.Item]):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    items: list[schemas.Item] = Field(fail_fast=True)
+    model: str = DEFAULT_ALIAS
+
+
+class InSpace(Questions[schemas.Item], Generic[schemas.Item]):
+    space: SpaceName = "fitted"
+
+
+class TopK(Questions[schemas.Item], Generic[schemas.Item]):
+    k: int = Field(DEFAULT_K, ge=1)
+
+
+class NeighborQuestions(TopK[OneWord]):
+    space: SpaceName = "fitted"
+    min_score: float | None = Field(None, ge=-1, le=1)
+    relation: RelationName | None = None
+    among: list[str] | None = Field(None, description="An allow-list.")
+    include_antonyms: bool = False
+    exact: bool = False
+
+
+class AnalogyQuestions(TopK[ThreeWords]):
+    method: AnalogyMethod = "auto"
+    space: SpaceName | None = None
+    exact: bool = False
+
+
+def _open(request: Request, batch: Questions[Any]) -> tuple[str, Model]:
+    settings, k = service(request).settings, getattr(batch, "k", 1)
+    check_k(request, k)
+    if len(batch.items) > settings.max_batch:
+        raise LimitError("The batch", settings.max_batch, "items", "max_batch", "Split it")
+    if len(batch.items) * k > settings.max_batch_results:
+        raise LimitError(
+            "The batch's size times k", settings.max_batch_results, "results", "max_batch_results", "Split it"
+        )
+    return service(request).shelf.open(batch.model)
+
+
+def _try(ask: Callable[..., Any], model: Model, item: Any, options: dict[str, Any]) -> Any:
+    try:
+        return ask(Answers(model, suggest=False), **item, **options)
+    except UnknownWordError as error:
+        return {"error": problem_of(error)}
+
+
+def _answer(request: Request, batch: Questions[Any], ask: Callable[..., Any]) -> Response:
+    id, model = _open(request, batch)
+    options = {name: value for name, value in batch if name not in ("items", "model")}
+    if options.get("among") is not None:
+        options["among"] = model.rows_of(options["among"])
+    return json_response({"model": id, "results": [_try(ask, model, item, options) for item in batch.items]})
+
+
+@router.post("/similarity", response_model=schemas.Batch[schemas.Similarity])
+def similarities(request: Request, batch: InSpace[TwoWords]) -> Response:
+    """Only an item whose words were not found exactly as given has `forms`."""
+    id, model = _open(request, batch)
+    items: list[Any] = batch.items
+    first, second = (model.vocabulary.find_exact([item[end] for item in items]) for end in "ab")
+    for item, score in zip(items, pair_cosines(model.space(batch.space).vectors, first, second).tolist(), strict=True):
+        item["similarity"] = score
+    for place in ((first < 0) | (second < 0)).nonzero()[0]:
+        del items[place]["similarity"]
+        items[place] = _try(Answers.similarity, model, items[place], {"space": batch.space})
+    return json_response({"model": id, "results": items})
+
+
+@router.post("/neighbors", response_model=schemas.Batch[schemas.Neighbors])
+def many_neighbors(request: Request, batch: NeighborQuestions) -> Response:
+    return _answer(request, batch, Answers.neighbors)
+
+
+@router.post("/analogy", response_model=schemas.Batch[schemas.Analogy])
+def analogies(request: Request, batch: AnalogyQuestions) -> Response:
+    return _answer(request, batch, Answers.analogy)
+
+
+@router.post("/entailment", response_model=schemas.Batch[schemas.Entailment])
+def entailments(request: Request, batch: InSpace[RankedWords]) -> Response:
+    return _answer(request, batch, Answers.entailment)
+
+
+@router.post("/relation", response_model=schemas.Batch[schemas.Relation])
+def relations(request: Request, batch: Questions[TwoWords]) -> Response:
+    return _answer(request, batch, Answers.relation)
+
+
+@router.post("/hypernyms", response_model=schemas.Batch[schemas.Neighbors])
+def many_hypernyms(request: Request, batch: TopK[OneWord]) -> Response:
+    return _answer(request, batch, Answers.hypernyms)
+
+
+@router.post("/hyponyms", response_model=schemas.Batch[schemas.Neighbors])
+def many_hyponyms(request: Request, batch: TopK[OneWord]) -> Response:
+    return _answer(request, batch, Answers.hyponyms)
+
+
+@router.post("/vectors", response_model=schemas.Batch[schemas.Vector])
+def many_vectors(request: Request, batch: InSpace[OneWord]) -> Response:
+    return _answer(request, batch, Answers.vectors)

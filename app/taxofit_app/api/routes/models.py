@@ -1,0 +1,95 @@
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request
+from fastapi.responses import HTMLResponse, StreamingResponse
+from sqlalchemy import RowMapping, select
+
+from taxofit.evaluation.html import CONTENT_POLICY, render_report
+from taxofit.model.exports import Export
+from taxofit_app import schemas
+from taxofit_app.api.routes.queries import K, check_k
+from taxofit_app.api.service import PAGE_SIZE, Cursor, Limit, service, timestamp
+from taxofit_worker import tables
+from taxofit_worker.models import delete_model
+
+router = APIRouter(tags=["models"])
+
+_DOWNLOAD: dict[int | str, Any] = {200: {"content": {"application/octet-stream": {}}}}
+
+
+def _shown(request: Request, rows: Sequence[RowMapping]) -> list[Any]:
+    aliases = service(request).database.rows(select(tables.aliases).order_by(tables.aliases.c.name))
+    return [
+        {"id": row["id"], "job": row["job"], "created": timestamp(row["created_at"]), **row["summary"]}
+        | {"aliases": [alias["name"] for alias in aliases if alias["model"] == row["id"]]}
+        for row in rows
+    ]
+
+
+@router.get("/models")
+def list_models(request: Request, limit: Limit = PAGE_SIZE, cursor: Cursor = None) -> schemas.Page[schemas.ModelInfo]:
+    rows, following = service(request).database.page(select(tables.models), limit, cursor)
+    return {"items": _shown(request, rows), "next": following}
+
+
+@router.get("/models/{id}")
+def get_model(request: Request, id: str) -> schemas.ModelInfo:
+    """Here and below, an alias may stand for the id."""
+    return _shown(request, [service(request).database.get(tables.models, service(request).shelf.id_of(id))])[0]
+
+
+@router.delete("/models/{id}", status_code=204)
+def remove_model(request: Request, id: str) -> None:
+    """Refused while an alias points to the model."""
+    delete_model(service(request).database, service(request).shelf.id_of(id))
+    service(request).models_changed()
+
+
+@router.get("/models/{id}/report")
+def report(request: Request, id: str) -> dict[str, Any]:
+    """What was read and matched, the losses, the time taken, and the scores before and after."""
+    id, model = service(request).shelf.open(id)
+    return {"model": id, **model.report}
+
+
+@router.get("/models/{id}/report.html", response_class=HTMLResponse)
+def report_page(request: Request, id: str) -> HTMLResponse:
+    """The report as one self-contained page."""
+    return HTMLResponse(render_report(report(request, id)), headers={"Content-Security-Policy": CONTENT_POLICY})
+
+
+@router.get("/models/{id}/diff")
+def diff(
+    request: Request,
+    id: str,
+    against: Annotated[str | None, Query(description="Another model. The original vectors if absent.")] = None,
+    k: K = 20,
+) -> dict[str, Any]:
+    """The words that moved most, with their neighbours before and after."""
+    check_k(request, k)
+    id, model = service(request).shelf.open(id)
+    other_id, other = service(request).shelf.open(against) if against else (None, None)
+    return {"model": id, "against": other_id, "results": model.diff(other, k)}
+
+
+@router.post("/models/{id}/export", response_class=StreamingResponse, responses=_DOWNLOAD)
+def export_with_terms(request: Request, id: str, export: Export) -> StreamingResponse:
+    """As the GET, with room for a long list of terms."""
+    id, model = service(request).shelf.open(id)
+    headers = {"Content-Disposition": f'attachment; filename="{id}.{export.suffix}"'}
+    return StreamingResponse(export.chunks(model), headers=headers, media_type="application/octet-stream")
+
+
+@router.get("/models/{id}/export", response_class=StreamingResponse, responses=_DOWNLOAD)
+def export(request: Request, id: str, export: Annotated[Export, Query()]) -> StreamingResponse:
+    """The model as a file for another tool, streamed."""
+    return export_with_terms(request, id, export)
+
+
+@router.get("/compare")
+def compare(request: Request, models: Annotated[list[str], Query(min_length=1, max_length=20)]) -> dict[str, Any]:
+    """Several models' scores side by side, with a paired test of each against the first."""
+    from taxofit.evaluation.benchmarks import compare_models
+
+    return compare_models(dict(map(service(request).shelf.open, models)))

@@ -1,0 +1,54 @@
+"""The parts of a running server that its routes share."""
+
+import threading
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+import orjson
+from fastapi import Query, Request, Response
+
+from taxofit.errors import UnavailableError
+from taxofit_app.api.shelf import REFRESH_SECONDS, Shelf
+from taxofit_worker.database import Database
+from taxofit_worker.dispatch import Dispatcher
+from taxofit_worker.settings import ServiceSettings
+from taxofit_worker.sweeper import repeat
+
+Limit = Annotated[int, Query(ge=1, le=500, description="Items to a page.")]
+Cursor = Annotated[str | None, Query(pattern=r"^[A-Za-z0-9._-]{1,64}$", description="The `next` of the page before.")]
+PAGE_SIZE = 100
+
+
+class Service:
+    def __init__(self, settings: ServiceSettings) -> None:
+        self.settings = settings
+        self.database = Database(settings).migrate()
+        self.shelf = Shelf(self.database)
+        self.dispatcher = Dispatcher(self.database)
+        self._stop = threading.Event()
+        repeat(self.shelf.refresh, REFRESH_SECONDS, self._stop)
+
+    def models_changed(self) -> None:
+        """Let this process see its own write at once. Other replicas follow within a second."""
+        with suppress(UnavailableError):
+            self.shelf.refresh()
+
+    def close(self) -> None:
+        self._stop.set()
+        self.dispatcher.close()
+        self.database.engine.dispose()
+
+
+def service(request: Request) -> Service:
+    """Called directly: as a dependency it would cost a tenth of a query's time."""
+    return request.scope["state"]["service"]
+
+
+def json_response(content: Any) -> Response:
+    """Skips FastAPI's validation of our own answer."""
+    return Response(orjson.dumps(content), media_type="application/json")
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")

@@ -1,0 +1,133 @@
+"""The commands that read inputs and run jobs."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from taxofit.errors import InputError
+from taxofit_app.cli import options
+from taxofit_app.cli.display import follow, print_inputs, print_json, print_scores, print_table, progress_bar
+from taxofit_app.cli.options import connect, given, parse_value, split_settings
+
+_METHODS = "df-plus (the default), df, retrofit, counter-fit, attract-repel, lear, hierarchy-fit, lexsub or none."
+
+
+def fit(
+    embeddings: options.Embeddings,
+    out: Annotated[Path | None, Option(metavar="DIR", help="A new folder for the model.")] = None,
+    lexicons: options.Lexicons = None,
+    method: Annotated[str | None, Option(help=_METHODS)] = None,
+    settings: options.Settings = None,
+    seed: int | None = None,
+    device: options.Device = None,
+    benchmarks: options.Benchmarks = None,
+    max_words: options.MaxWords = None,
+    member: options.Member = None,
+    language: options.Language = None,
+    layer: Annotated[int | None, Option(help="`hf:` only: 0 is the input embeddings, -1 the last layer.")] = None,
+    pooling: Annotated[str | None, Option(help="`hf:` only: word, all, first or last.")] = None,
+    words: options.Words = None,
+    sentences: Annotated[str | None, Option(help="`hf:` only: a text in whose sentences to average each word.")] = None,
+    server: options.Server = None,
+    alias: Annotated[str | None, Option(help="With --server: an alias for the model to take.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Retrofit embeddings to a lexicon."""
+    if bool(out) == bool(server) or (alias and not server):
+        raise InputError("Say where the model goes: either --out DIR, or --server URL with or without --alias.")
+    spec = given(method=method, seed=seed, device=device, benchmarks=benchmarks, max_words=max_words, member=member)
+    spec |= given(language=language, layer=layer, pooling=pooling, words=words, sentences=sentences, alias=alias)
+    spec["params"] = {name: parse_value(value) for name, value in split_settings(settings).items()}
+    if server:
+        job = _run_remotely(server, embeddings, lexicons, spec)
+        report, where = (connect(server, job["model"]).report(), f"{job['model']}{', the default' * job['is_default']}")
+    else:
+        from taxofit import library
+
+        with progress_bar() as show:
+            model = library.fit(
+                embeddings, lexicons, out=out, on_progress=lambda now: show(now.stage, now.progress), **spec
+            )
+        report, where = model.report, f"in {out}, with its report in report.html"
+    if as_json:
+        return print_json(report)
+    print_inputs(report)
+    print()
+    print_scores(report)
+    print(f"\nThe model is {where}.")
+
+
+def inspect(
+    embeddings: options.Embeddings,
+    lexicons: options.Lexicons = None,
+    max_words: options.MaxWords = None,
+    member: options.Member = None,
+    language: options.Language = None,
+    server: options.Server = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show what a fit would read, match, miss and find in conflict."""
+    spec = given(max_words=max_words, member=member, language=language)
+    if server:
+        report = _run_remotely(server, embeddings, lexicons, spec | {"dry_run": True})["result"]
+    else:
+        from taxofit import library
+
+        report = library.inspect(embeddings, lexicons, **spec)
+    (print_json if as_json else print_inputs)(report)
+
+
+def _run_remotely(server: str, embeddings: str, lexicons: list[str] | None, fields: dict[str, Any]) -> Any:
+    """Upload the sources that are local files, submit the job, and follow it."""
+    from taxofit.library import local_file
+    from taxofit.spec import JobSpec
+
+    spec = JobSpec.parse(embeddings=embeddings, lexicons=lexicons, **fields)
+    paths = {name: local_file(name).path for name in spec.files() if not name.startswith(("file:", "import:"))}
+    with connect(server) as client:
+        uploaded = {name: client.upload(path)["source"] for name, path in paths.items()}
+        fields = spec.model_dump(exclude_unset=True, exclude_none=True)
+        for key in fields.keys() & {"embeddings", "words", "sentences"}:
+            fields[key] = uploaded.get(fields[key], fields[key])
+        for key in fields.keys() & {"lexicons", "benchmarks"}:
+            fields[key] = [uploaded.get(name, name) for name in fields[key]]
+        return follow(client, client.submit(**fields)["id"])
+
+
+def compare(
+    sources: Annotated[list[str], Argument(help="Vector files, catalogue names or `hf:ORG/MODEL`.")],
+    methods: Annotated[list[str] | None, Option("--method", help="Repeatable. Every method if absent.")] = None,
+    lexicons: options.Lexicons = None,
+    settings: Annotated[
+        list[str] | None,
+        Option("--set", metavar="NAME=A,B", help="Several values make a grid, judged on the development sets."),
+    ] = None,
+    seeds: Annotated[list[int] | None, Option("--seed", help="Repeatable. Scores are averaged over seeds.")] = None,
+    benchmarks: options.Benchmarks = None,
+    device: options.Device = None,
+    max_words: options.MaxWords = None,
+    words: options.Words = None,
+    runs: Annotated[Path, Option(help="Keeps each run's report, so that a comparison resumes.")] = Path("taxofit-runs"),
+    format: Literal["table", "markdown", "csv"] = "table",
+    as_json: options.Json = False,
+) -> None:
+    """Fit each source with each method, and put the scores in one table."""
+    from taxofit.evaluation.comparison import run_trials, tabulate
+    from taxofit.evaluation.tables import as_csv, as_markdown
+    from taxofit.methods import METHODS
+    from taxofit.spec import DEFAULT_BENCHMARKS
+
+    grid = {name: list(map(parse_value, values.split(","))) for name, values in split_settings(settings).items()}
+    spec = given(
+        lexicons=lexicons, benchmarks=benchmarks or DEFAULT_BENCHMARKS, device=device, max_words=max_words, words=words
+    )
+    with progress_bar() as show:
+        trials = run_trials(runs, sources, methods or list(METHODS), grid, seeds or [0], show, **spec)
+    table = tabulate(trials)
+    if as_json:
+        print_json([vars(trial) for trial in trials])
+    elif format == "table":
+        print_table(table[0], table[1:])
+    else:
+        print((as_csv if format == "csv" else as_markdown)(table), end="")

@@ -1,0 +1,64 @@
+"""Options that several commands share. Defaults live in the job spec, so here they are None."""
+
+import json
+import os
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from taxofit.errors import InputError
+
+if TYPE_CHECKING:
+    from taxofit_app.client import Client
+
+Embeddings = Annotated[str, Argument(help="A vector file, a catalogue name, or `hf:ORG/MODEL`.")]
+ModelArgument = Annotated[str, Argument(help="A model folder; with --server, an id or an alias.")]
+Lexicons = Annotated[
+    list[str] | None, Option("--lexicon", help="`wordnet` (the default), `fallows` or a file. Repeatable.")
+]
+Benchmarks = Annotated[list[str] | None, Option("--benchmark", help="A catalogue name or a file. Repeatable.")]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="A parameter of the method. Repeatable.")
+]
+Device = Annotated[str | None, Option(help="auto, cpu or cuda.")]
+MaxWords = Annotated[int | None, Option(help="Keep only the first words.")]
+Member = Annotated[str | None, Option(help="The file to read in a zip that has several.")]
+Language = Annotated[str | None, Option(help="Of the labels in a SKOS thesaurus.")]
+Words = Annotated[str | None, Option(help="`hf:` only: a file of words, one to a line.")]
+Server = Annotated[str | None, Option(metavar="URL", help="Use a running server. Its key is read from TAXOFIT_KEY.")]
+Json = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
+Space = Annotated[str | None, Option(help="fitted or original.")]
+K = Annotated[int | None, Option("-k", "--k", help="How many results.")]
+
+
+def given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def parse_value(text: str) -> Any:
+    try:
+        return json.loads(text.lower())
+    except ValueError:
+        return text
+
+
+def split_settings(settings: list[str] | None) -> dict[str, str]:
+    for setting in settings or []:
+        if "=" not in setting:
+            raise InputError(f"--set takes NAME=VALUE, as in --set epochs=5, and not {setting!r}.")
+    return {
+        name.strip().replace("-", "_"): value for name, _, value in (each.partition("=") for each in settings or [])
+    }
+
+
+def connect(server: str, model: str = "default") -> "Client":
+    from taxofit_app.client import Client
+
+    return Client(server, os.environ.get("TAXOFIT_KEY"), model)
+
+
+def terms_in(path: str | None) -> list[str] | None:
+    from taxofit.delimited import read_terms
+    from taxofit.unpacking import UserFile
+
+    return read_terms(UserFile.of(path)) if path else None

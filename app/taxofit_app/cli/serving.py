@@ -1,0 +1,51 @@
+"""The commands that run the service, or talk to it."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from taxofit_app.cli import options
+from taxofit_app.cli.display import follow, print_json
+from taxofit_app.cli.options import connect
+
+
+def serve(
+    host: Annotated[str, Option(help="Any address but loopback needs TAXOFIT_API_KEYS.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=1, max=65535)] = 8000,
+    workers: Annotated[int, Option(min=1, help="API processes.")] = 1,
+) -> None:
+    """Serve the API and the web page. With no TAXOFIT_BROKER_URL, also run the jobs."""
+    from taxofit_app.api import server
+
+    server.serve(host, port, workers)
+
+
+def worker(
+    queue: Annotated[Literal["cpu", "gpu"] | None, Option(help="Those that the hardware allows, if absent.")] = None,
+) -> None:
+    """Run jobs from the Redis at TAXOFIT_BROKER_URL."""
+    from taxofit_worker.celery_worker import work
+    from taxofit_worker.settings import ServiceSettings
+
+    work(ServiceSettings.read(), queue)
+
+
+def publish(
+    model: Annotated[Path, Argument(help="A folder from `taxofit fit --out`.")],
+    alias: Annotated[str | None, Option(help="An alias for the model to take.")] = None,
+) -> None:
+    """Copy a model into the service's data folder, and print its id."""
+    from taxofit_worker.database import Database
+    from taxofit_worker.models import adopt
+    from taxofit_worker.settings import ServiceSettings
+
+    print(adopt(Database(ServiceSettings.read()).migrate(), model, alias))
+
+
+def watch(job: str, server: options.Server = None, as_json: options.Json = False) -> None:
+    """Follow a server's job to its end, and print its model's id."""
+    finished = follow(connect(server or "127.0.0.1:8000"), job)
+    if as_json or not finished["model"]:
+        return print_json(finished)
+    print(finished["model"])
