@@ -49,7 +49,6 @@ def build_model(spec: JobSpec, given: Given, folder: Path, progress: Progress) -
             raise _nothing_to_fit(spec, report)
         report["constraints"] |= {"used": count_by_relation(used), "withheld_words": len(withheld)}
 
-    with progress.stage("writing"):
         manifest = {
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
             "spec": spec.resolved(),

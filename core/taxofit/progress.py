@@ -9,8 +9,7 @@ from typing import NamedTuple
 STAGES = {
     "reading": 0.15,
     "constraints": 0.10,
-    "rehearsal": 0.15,
-    "fitting": 0.15,
+    "fitting": 0.30,
     "mapping": 0.10,
     "writing": 0.10,
     "indexing": 0.15,

@@ -9,9 +9,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from taxofit.errors import UnavailableError
 
-_LIST_GPUS = (
-    "import torch; print(*(torch.cuda.get_device_properties(n).uuid for n in range(torch.cuda.device_count())))"
-)
+_LIST_GPUS = "from torch import cuda; print(*(cuda.get_device_properties(n).uuid for n in range(cuda.device_count())))"
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """The `taxofit` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -14,12 +15,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
-for panel, commands in {
+_PANELS: dict[str, list[Callable[..., None]]] = {
     "Fit": [demo.demo, fitting.fit, fitting.inspect, fitting.compare],
     "Query": [queries.similarity, queries.neighbors, queries.analogy, queries.entailment, queries.relation],
     "Models": [models.evaluate, models.diff, models.export],
     "Service": [serving.serve, serving.worker, serving.publish, serving.watch],
-}.items():
+}
+for panel, commands in _PANELS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
 

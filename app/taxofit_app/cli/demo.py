@@ -80,6 +80,5 @@ def demo(
         print()
         print_scores(client.report())
     command = shlex.quote(str(Path(sys.executable).with_name("taxofit")))
-    print(
-        f"\nTo keep serving this model, with its web page at http://127.0.0.1:8000:\n\n  TAXOFIT_DATA_DIR={shlex.quote(str(data_dir))} {command} serve\n"
-    )
+    print("\nTo keep serving this model, with its web page at http://127.0.0.1:8000:\n")
+    print(f"  TAXOFIT_DATA_DIR={shlex.quote(str(data_dir))} {command} serve\n")

@@ -14,6 +14,7 @@ from taxofit.lexicon.pairs import Pairs, Relation, ends, having, only
 from taxofit.methods.base import Method
 from taxofit.progress import Progress
 from taxofit.training.completion import Completion
+from taxofit.training.ladder import with_ladder_lengths
 from taxofit.training.mapping import WordMap, deserved_trust, learn_map
 from taxofit.training.plan import Fit
 from taxofit.training.running import run_plan
@@ -44,40 +45,47 @@ class Fitter:
     progress: Progress
 
     def run(self, constraints: Pairs) -> Outcome:
-        """Rehearse without the held-out pairs, learn the map from that, then fit on everything."""
-        held = hold_out(constraints, self.method.held_out, self.seed)
-        seen = constraints.compress(apart_from(constraints, held))
-        with self.progress.stage("rehearsal"):
-            rehearsal = self._fit(seen) if len(held) else None
+        """Fit without the held-out pairs and measure that. Then bring them in, so that no pair is lost."""
         with self.progress.stage("fitting"):
-            fit = self._fit(constraints)
+            constraints = self.method.weigh(constraints, self.original)
+            held = hold_out(constraints, self.method.held_out, self.seed)
+            unseen = ~apart_from(constraints, held)
+            seen = constraints.compress(~unseen)
+            fit = rehearsal = self._fit(seen, self.progress)
+            if len(held):
+                # AdaGrad can go on from where it stopped; other methods must start again.
+                resumes = rehearsal.accumulators is not None
+                fit = self._fit(constraints.compress(unseen) if resumes else constraints, Progress(), rehearsal)
+            rehearsal, fit = self._with_lengths(rehearsal, seen), self._with_lengths(fit, constraints)
         with self.progress.stage("mapping"):
             word_map, about_map = self._map(rehearsal, fit, seen, held)
-            scores = {}
-            if rehearsal:
-                scores = score_held_out(self.original, self._complete(rehearsal, word_map), held)
+            scores = score_held_out(self.original, self._complete(rehearsal, word_map), held) if len(held) else {}
             vectors = self._complete(fit, word_map)
-        return Outcome(vectors, fit, {"losses": fit.losses, "map": about_map, "held_out": scores})
+        return Outcome(vectors, fit, {"losses": rehearsal.losses, "map": about_map, "held_out": scores})
 
-    def _fit(self, constraints: Pairs) -> Fit:
+    def _fit(self, constraints: Pairs, progress: Progress, after: Fit | None = None) -> Fit:
         plan = self.method.plan(constraints, self.original, self.seed)
-        return run_plan(self.original, plan, self.seed, self.device, self.progress)
+        return run_plan(self.original, plan, self.seed, self.device, progress, after)
+
+    def _with_lengths(self, fit: Fit, constraints: Pairs) -> Fit:
+        ladder = self.method.ladder(constraints)
+        return with_ladder_lengths(fit, ladder, len(self.original)) if ladder else fit
 
     def _complete(self, fit: Fit, word_map: WordMap) -> Completion:
         forms = self.forms if self.method.map else FormLinks.none()
         pinned = np.setdiff1d(self.function_words, fit.rows)
         return Completion(self.original, fit, word_map, self.smoothing[fit.rows], forms, pinned)
 
-    def _map(self, rehearsal: Fit | None, fit: Fit, seen: Pairs, held: Pairs) -> tuple[WordMap, dict[str, Any]]:
+    def _map(self, rehearsal: Fit, fit: Fit, seen: Pairs, held: Pairs) -> tuple[WordMap, dict[str, Any]]:
         """The map learns from the rehearsal, and never sees a word of the pairs that judge it."""
         report = {"enabled": self.method.map, "trust": 0.0, "test_pairs": len(held)}
         if not self.method.map:
             return WordMap(), report
         usable = np.zeros(len(self.original), bool)
-        usable[rehearsal.rows if rehearsal else []] = True
+        usable[rehearsal.rows] = True
         usable[ends(held)] = False
         lessons = only(seen.compress(usable[seen["first"]] & usable[seen["second"]]), *_LESSON_SHARES)
-        if not rehearsal or min(len(held), len(lessons)) < _FEWEST_PAIRS:
+        if min(len(held), len(lessons)) < _FEWEST_PAIRS:
             return WordMap(), report | {"note": "Too few held-out pairs to show that a map helps, so none is used."}
         rows, batches = np.unique(self._draw_lessons(lessons, fit), return_inverse=True)
         targets = self._as_fitted(rehearsal, rows)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from taxofit.arrays import Floats, Mask
 from taxofit.lexicon.pairs import Pairs, Relation, ends, having
-from taxofit.training.plan import AnyPlan, Term
+from taxofit.training.plan import AnyPlan, Ladder, Term
 
 Epochs = Annotated[int, Field(ge=1, le=1000, description="Passes over the constraints.")]
 Rate = Annotated[float, Field(gt=0, le=1, description="The learning rate.")]
@@ -49,9 +49,17 @@ class Method(BaseModel):
             used &= ~having(constraints, Relation.HYPERNYM) | (constraints["steps"] == 1)
         return used & (constraints["weight"] > 0)
 
+    def weigh(self, constraints: Pairs, vectors: Floats) -> Pairs:
+        """The selected constraints, with the weights that this method gives them."""
+        return constraints
+
     @abstractmethod
     def plan(self, constraints: Pairs, vectors: Floats, seed: int) -> AnyPlan:
         """Say how to move `vectors` to suit the selected constraints."""
+
+    def ladder(self, constraints: Pairs) -> Ladder | None:
+        """Lengths to fit after the plan has run, for a method whose plan leaves them alone."""
+        return None
 
     @property
     def map_share(self) -> float:

@@ -1,17 +1,14 @@
-from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
 
 from taxofit.arrays import Floats, is_in, pair_cosines, unit
-from taxofit.lexicon.pairs import Pairs, Relation, couples, ends, join, make_pairs, only
+from taxofit.lexicon.pairs import Pairs, Relation, couples, ends, having, make_pairs, only
 from taxofit.methods.base import BatchSize, Direction, Epochs, Margin, Method, Rate, UseMap, Weight, term
 from taxofit.training.plan import Ladder, Plan, Term
 
 _FLAT_SIMILARITY = 0.7  # stands in for Wu-Palmer where two words share no ancestor
-_SURE_WEIGHT = 0.6  # lighter pairs are sampled, and weighted up to this
-_FEWEST_SAMPLED = 50_000
 _TUNED_DIMENSIONS = 300
 _COMMON_WORDS = 12_000
 _ASSOCIATES = 12
@@ -38,46 +35,41 @@ class DynamicFittingPlus(Method):
     gloss_margin: Margin = 0.3
     smoothing: float = Field(0.25, ge=0, le=1, description="The share of a fitted direction taken from the map.")
 
-    def plan(self, constraints: Pairs, vectors: Floats, seed: int) -> Plan:
+    def weigh(self, constraints: Pairs, vectors: Floats) -> Pairs:
+        """Doubt a dictionary's pair if its senses are rare, or if its two vectors have little in common."""
+        doubted = np.flatnonzero(~constraints["own"])
+        cosines = pair_cosines(vectors, constraints["first"][doubted], constraints["second"][doubted])
         weighed = constraints.copy()
-        weighed["weight"] *= _belief(constraints, vectors)
+        weighed["weight"] *= 2
+        weighed["weight"][doubted] *= (cosines + 0.2).clip(0.1, 1) * weighed["salience"][doubted].clip(1e-4, 1) ** 0.25
         weighed["similarity"] = np.nan_to_num(weighed["similarity"], nan=_FLAT_SIMILARITY)
-        synonyms, antonyms, hypernyms, meronyms, glosses = (only(weighed, kind) for kind in self.relations)
-        closeness, random = hypernyms["similarity"], np.random.default_rng(seed)
-        ranked = term(hypernyms, "hypernym", self.hypernym_margin * closeness, self.hypernym_weight * closeness**2)
-        apart = self.antonym_weight / antonyms["steps"]
+        return weighed
+
+    def plan(self, constraints: Pairs, vectors: Floats, seed: int) -> Plan:
+        synonyms, antonyms, hypernyms, meronyms, glosses = (only(constraints, kind) for kind in self.relations)
+        closeness, apart = hypernyms["similarity"], self.antonym_weight / antonyms["steps"]
         terms = [
             term(synonyms, "synonym", synonyms["similarity"], self.synonym_weight),
             term(antonyms, "antonym", self.antonym_margin, apart, repel=True, rival="none"),
+            term(hypernyms, "hypernym", self.hypernym_margin * closeness, self.hypernym_weight * closeness**2),
             term(meronyms[meronyms["own"]], "meronym", self.gloss_margin, self.gloss_weight),
-            _before_associates(synonyms, constraints, vectors, self.associate_weight, random),
-            _thinned(ranked, random),
-            _thinned(term(glosses, "gloss", self.gloss_margin, self.gloss_weight), random),
+            term(glosses, "gloss", self.gloss_margin, self.gloss_weight),
+            _before_associates(synonyms, constraints, vectors, self.associate_weight, np.random.default_rng(seed)),
         ]
-        # A whole is no broader than its part, though their lengths would otherwise often say so.
-        ladder = Ladder(
-            ends(hypernyms),
-            hypernyms["weight"],
-            ends(join([synonyms, meronyms])),
-            np.r_[0.7 * synonyms["weight"], 2 * meronyms["weight"]],
-        )
         # AdaGrad's steps grow with the root of the dimension, and its accumulators shrink with it.
         scale = _TUNED_DIMENSIONS / vectors.shape[1]
-        rate, accumulator = self.rate * scale**0.5, 0.05 * scale
-        return Plan(terms, self.epochs, rate, self.batch_size, 0, accumulator, ladder if self.direction else None)
+        return Plan(terms, self.epochs, self.rate * scale**0.5, self.batch_size, initial_accumulator=0.05 * scale)
+
+    def ladder(self, constraints: Pairs) -> Ladder:
+        """A whole is no broader than its part, though their lengths would otherwise often say so."""
+        hypernyms = only(constraints, *[Relation.HYPERNYM] * self.direction)
+        peers = only(constraints, Relation.SYNONYM, Relation.MERONYM)
+        levelling = np.where(having(peers, Relation.SYNONYM), 0.7, 2.0)
+        return Ladder(ends(hypernyms), hypernyms["weight"], ends(peers), levelling * peers["weight"])
 
     @property
     def map_share(self) -> float:
         return self.smoothing
-
-
-def _belief(pairs: Pairs, vectors: Floats) -> Floats:
-    """How likely a pair is to be about the senses that the two vectors mostly stand for."""
-    doubted = np.flatnonzero(~pairs["own"])
-    cosines = pair_cosines(vectors, pairs["first"][doubted], pairs["second"][doubted])
-    belief = np.full(len(pairs), 2, np.float32)
-    belief[doubted] *= np.clip(cosines + 0.2, 0.1, 1) * np.clip(pairs["salience"][doubted], 1e-4, 1) ** 0.25
-    return belief
 
 
 def _before_associates(
@@ -107,11 +99,3 @@ def _before_associates(
         free &= (word != rivals) & ~is_in(couples(make_pairs(word, rivals, 0)), linked)
     triples = np.column_stack([pairs, rivals])[free]
     return Term("associate", triples, _ASSOCIATE_MARGIN, weight * weights[free], rival="given")
-
-
-def _thinned(full: Term, random: np.random.Generator) -> Term:
-    """Sample the light pairs of a large term, keeping its expected gradient. Most inherited pairs are light."""
-    weights = np.asarray(full.weight)
-    chance = np.clip(weights / _SURE_WEIGHT, _FEWEST_SAMPLED / max(len(weights), _FEWEST_SAMPLED), 1)
-    kept = (random.random(len(weights)) < chance) & (weights > 0)
-    return replace(full, rows=full.rows[kept], margin=np.asarray(full.margin)[kept], weight=(weights / chance)[kept])

@@ -1,5 +1,8 @@
-"""The one place that chooses between CPU and CUDA."""
+"""All that differs between CPU and CUDA."""
 
+import math
+
+import numpy as np
 import torch
 
 from taxofit.errors import UnavailableError
@@ -21,3 +24,18 @@ def device_name(device: torch.device) -> str:
 def pairs_per_step(device: torch.device) -> int:
     """A CPU wants a step's rows to stay in its cache; a GPU wants few, large steps."""
     return 65_536 if device.type == "cuda" else 4096
+
+
+class Scratch:
+    """Buffers that every step reuses. Fresh ones would cost a CPU more in page faults than in arithmetic."""
+
+    def __init__(self, device: torch.device) -> None:
+        self._device = device
+        self._buffers: dict[str, torch.Tensor] = {}
+
+    def __call__(self, name: str, *shape: int) -> torch.Tensor:
+        size = math.prod(shape)
+        if name not in self._buffers or len(self._buffers[name]) < size:
+            # numpy asks the system for huge pages, and torch does not.
+            self._buffers[name] = torch.as_tensor(np.empty(size, np.float32), device=self._device)
+        return self._buffers[name][:size].view(shape)

@@ -6,10 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from taxofit.arrays import TINY, Floats, Ints, blocks, lengths, unit
-from taxofit.training.device import pairs_per_step
-from taxofit.training.ladder import ladder_lengths
-from taxofit.training.losses import Batches, term_gradient
+from taxofit.arrays import TINY, Floats, Ints, blocks, unit
+from taxofit.training.device import Scratch, pairs_per_step
+from taxofit.training.losses import Batches, Gradient, term_gradient
 from taxofit.training.plan import Fit, FullBatchPlan, Plan, Term
 
 OnEpoch = Callable[[dict[str, float]], None]
@@ -59,21 +58,22 @@ class _AdaGrad:
         self.squares = torch.full_like(table[:, 0], plan.initial_accumulator + TINY)
         self.travel = torch.zeros_like(self.squares)
 
-    def step(self, term: Term, batches: Batches, generator: torch.Generator) -> Tensor:
-        loss, rows, gradient, _ = term_gradient(self.table, term, batches, generator)
+    def step(self, found: Gradient, batches: Batches) -> None:
+        _, rows, gradient, _ = found
         rows = rows.long()
         squares = torch.linalg.vector_norm(gradient, dim=1).square_().div_(gradient.shape[1])
         self.squares.index_add_(0, rows, squares)
         rates = self.squares.index_select(0, rows).rsqrt_().mul_(self.plan.rate)
         self.travel.index_add_(0, rows, rates)
         self.table.index_add_(0, rows, gradient.mul_(rates.neg_()[:, None]))
-        return loss
 
     def end_epoch(self) -> None:
         """Apply μ‖w - w₀‖ as a proximal step: the pulls of a whole epoch at once, never past the origin."""
         if self.plan.preservation:
-            distance = torch.pairwise_distance(self.table, self.origin, eps=0).clamp_(min=TINY)
-            self.table.lerp_(self.origin, (self.plan.preservation * self.travel / distance).clamp_(max=1)[:, None])
+            for block in blocks(len(self.table), 2048):
+                distance = torch.linalg.vector_norm(self.table[block] - self.origin[block], dim=1).clamp_(min=TINY)
+                share = (self.plan.preservation * self.travel[block] / distance).clamp_(max=1)
+                self.table[block].lerp_(self.origin[block], share[:, None])
             self.travel.zero_()
 
 
@@ -84,11 +84,10 @@ class _MeanGradient:
         self.table, self.plan = table, plan
         self.total, self.count = torch.zeros_like(table), torch.zeros_like(table[:, 0])
 
-    def step(self, term: Term, batches: Batches, generator: torch.Generator) -> Tensor:
-        loss, rows, gradient, violated = term_gradient(self.table, term, batches, generator)
+    def step(self, found: Gradient, batches: Batches) -> None:
+        _, rows, gradient, violated = found
         self.total.index_add_(0, rows.long(), gradient)
         self.count.index_add_(0, batches.rows.flatten(), violated.flatten().float())
-        return loss
 
     def end_epoch(self) -> None:
         self.table.addcdiv_(self.total, self.count.clamp_(min=1)[:, None], value=-self.plan.rate)
@@ -104,27 +103,31 @@ def train(
     seed: int,
     device: torch.device,
     on_epoch: OnEpoch = lambda losses: None,
+    after: Fit | None = None,
 ) -> Fit:
-    """Run a plan from the unit-length originals. The same seed on the same CPU gives the same bytes."""
-    ladder = plan.ladder if isinstance(plan, Plan) else None
-    used = [term.rows for term in plan.terms] + ([ladder.hypernyms, ladder.peers] if ladder else [])
-    rows, places, start = compact(vectors, used)
+    """Run a plan from the unit-length originals, or `after` another. The same seed and CPU give the same bytes."""
+    rows, places, start = compact(vectors, [term.rows for term in plan.terms] + ([after.rows] if after else []))
     table = torch.as_tensor(start, device=device)
     terms = [_LoadedTerm(term, places, device) for term in plan.terms if len(term.rows)]
     generator = torch.Generator(device).manual_seed(seed)
     optimiser = _AdaGrad(table, plan) if isinstance(plan, Plan) else _MeanGradient(table, plan)
+    if after and isinstance(optimiser, _AdaGrad):
+        moved = torch.as_tensor(places[after.rows], device=device)
+        table[moved] = torch.as_tensor(after.vectors, device=device)
+        optimiser.squares[moved] = torch.as_tensor(after.accumulators, device=device)
     batch_size = plan.batch_size if isinstance(plan, Plan) else pairs_per_step(device)
-    history = []
+    history, scratch = [], Scratch(device)
     for _ in range(plan.epochs):
         # Spreading each term over the whole epoch keeps a small one from having the last word.
         steps = [(when, term, batches) for term in terms for when, batches in term.steps(batch_size, generator)]
         totals = {term: table.new_zeros(()) for term in terms}
         for _, term, batches in sorted(steps, key=lambda step: step[0]):
-            totals[term] += optimiser.step(term.term, batches, generator)
+            gradient = term_gradient(table, term.term, batches, generator, scratch)
+            optimiser.step(gradient, batches)
+            totals[term] += gradient.loss
+            del gradient  # so that the next one can take its memory
         optimiser.end_epoch()
         history.append({term.term.name: total.item() / term.size for term, total in totals.items()})
         on_epoch(history[-1])
-    fitted = table.cpu().numpy()
-    if ladder:
-        fitted *= (ladder_lengths(ladder, places, len(rows)) / lengths(fitted))[:, None]
-    return Fit(rows, fitted, history)
+    accumulators = optimiser.squares.cpu().numpy() if isinstance(optimiser, _AdaGrad) else None
+    return Fit(rows, table.cpu().numpy(), history, accumulators=accumulators)

@@ -4,11 +4,13 @@ When Eq. 5 shrinks a vector during training, the same step turns it further, so 
 Lengths are one number a word, and can be solved for afterwards at almost no cost.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 
-from taxofit.arrays import Floats, Ints
-from taxofit.training.plan import Ladder
+from taxofit.arrays import Floats, lengths
+from taxofit.training.plan import Fit, Ladder
 
 _RUNG = 1.6  # the gap in log length at which a pair is satisfied
 _SWEEPS = 15
@@ -17,10 +19,15 @@ _ANCHOR = 2.0  # holds loosely tied words near length 1
 _LONGEST = 12.0
 
 
-def ladder_lengths(ladder: Ladder, places: Ints, size: int) -> Floats:
+def with_ladder_lengths(fit: Fit, ladder: Ladder, vocabulary_size: int) -> Fit:
+    wanted = _lengths(ladder, vocabulary_size)[fit.rows]
+    return replace(fit, vectors=fit.vectors * (wanted / lengths(fit.vectors))[:, None])
+
+
+def _lengths(ladder: Ladder, size: int) -> Floats:
     """Minimise Σ weight · [rung - gap]₊² over hypernym pairs, plus Σ weight · gap² over peers."""
-    is_a = places[ladder.hypernyms]
-    pairs = np.concatenate([is_a, places[ladder.peers]])
+    is_a = ladder.hypernyms
+    pairs = np.concatenate([is_a, ladder.peers])
     weights = np.concatenate([ladder.hypernym_weights, ladder.peer_weights]).astype(np.float32)
     gaps = sparse.csr_array(
         (np.tile(np.array([-1, 1], np.float32), len(pairs)), pairs.ravel(), np.arange(len(pairs) + 1) * 2),

@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from taxofit.arrays import TINY
+from taxofit.training.device import Scratch
 from taxofit.training.mining import mine_rivals
 from taxofit.training.plan import Term
 
@@ -30,29 +31,30 @@ class Gradient(NamedTuple):
     violated: Tensor  # (batches, 2, pairs): whose hinge is above zero
 
 
-def term_gradient(table: Tensor, term: Term, batches: Batches, generator: torch.Generator) -> Gradient:
+def term_gradient(table: Tensor, term: Term, batches: Batches, generator: torch.Generator, scratch: Scratch) -> Gradient:
     count, columns, size = batches.rows.shape
     rows = batches.rows.reshape(-1)
-    vectors = table.index_select(0, rows).view(count, columns, size, -1)
+    vectors = torch.index_select(table, 0, rows, out=scratch("rows", len(rows), table.shape[1]))
+    vectors = vectors.view(count, columns, size, -1)
     places = torch.arange(len(rows), device=table.device).view(count, columns, size)
     words, partners = places[:, :2], places[:, :2].flip(1)
 
     rivals, has_rival = None, None
     if term.rival in ("closest", "farthest"):
         flat = vectors.view(count, 2 * size, -1)
-        dots = torch.bmm(flat, flat.mT)
+        dots = torch.bmm(flat, flat.mT, out=scratch("dots", count, 2 * size, 2 * size))
         inverse = dots.diagonal(dim1=1, dim2=2).clamp(min=TINY).rsqrt()
         drawn = _draw(term.random_rivals, inverse.shape, generator) if term.random_rivals else None
-        local, has_rival = mine_rivals(dots, inverse, rows.view(count, -1), term.rival == "farthest", drawn)
+        local, has_rival = mine_rivals(dots, inverse, rows.view(count, -1), term.rival == "farthest", drawn, scratch)
         rivals, has_rival = local.view_as(words) + places[:, :1, :1], has_rival.view_as(words)
         partner_dots = dots.diagonal(size, 1, 2)[:, None]
         rival_dots = dots.gather(1, local[:, None]).view_as(words)
     else:
         inverse = torch.linalg.vector_norm(vectors, dim=-1).clamp(min=TINY**0.5).reciprocal()
-        partner_dots = torch.linalg.vecdot(vectors[:, :1], vectors[:, 1:2])
+        partner_dots = torch.mul(vectors[:, :1], vectors[:, 1:2], out=scratch("products", *vectors[:, :1].shape)).sum(-1)
         if term.rival == "given":
             rivals = places[:, 2:].expand_as(words)
-            rival_dots = torch.linalg.vecdot(vectors[:, :2], vectors[:, 2:])
+            rival_dots = torch.mul(vectors[:, :2], vectors[:, 2:], out=scratch("products", *vectors[:, :2].shape)).sum(-1)
     inverse = inverse.view(count, columns, size)
     own = inverse[:, :2]
 

@@ -4,11 +4,13 @@ import torch
 from torch import Tensor
 from torch.nn.functional import max_pool2d
 
+from taxofit.training.device import Scratch
+
 _EXCLUDED = 1e6  # more than any vector's length
 
 
 def mine_rivals(
-    dots: Tensor, inverse_lengths: Tensor, rows: Tensor, farthest: bool, drawn: Tensor | None = None
+    dots: Tensor, inverse_lengths: Tensor, rows: Tensor, farthest: bool, drawn: Tensor | None, scratch: Scratch
 ) -> tuple[Tensor, Tensor]:
     """Return each word's rival, as a place in its batch, and whether it has one at all.
 
@@ -19,7 +21,7 @@ def mine_rivals(
     batches, width = rows.shape
     # Indexed [batch, candidate, word]. Floats, because torch compares them far faster than integers.
     ids = rows.float()
-    scores = torch.eq(ids[:, :, None], ids[:, None, :], out=torch.empty_like(dots))
+    scores = torch.eq(ids[:, :, None], ids[:, None, :], out=scratch("scores", *dots.shape))
     halves = scores.view(batches, width, 2, width // 2)
     halves[:, :, 0].add_(halves[:, :, 1]).mul_(-_EXCLUDED)
     halves[:, :, 1] = halves[:, :, 0]

@@ -49,7 +49,6 @@ class Plan:
     batch_size: int = 32
     preservation: float = 0.0  # μ of Eq. 6
     initial_accumulator: float = 0.0
-    ladder: Ladder | None = None
 
 
 @dataclass(frozen=True)
@@ -94,3 +93,4 @@ class Fit:
     vectors: Floats
     losses: list[dict[str, float]]  # for each epoch, each term's mean loss for a pair
     subspaces: dict[str, Floats] = field(default_factory=dict)
+    accumulators: Floats | None = None  # AdaGrad's, with which another plan can go on from here

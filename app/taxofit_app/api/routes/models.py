@@ -6,6 +6,7 @@ from fastapi.responses import HTMLResponse, StreamingResponse
 from sqlalchemy import RowMapping, select
 
 from taxofit.evaluation.html import CONTENT_POLICY, render_report
+from taxofit.evaluation.paired import compare_models
 from taxofit.model.exports import Export
 from taxofit_app import schemas
 from taxofit_app.api.routes.queries import K, check_k
@@ -90,6 +91,4 @@ def export(request: Request, id: str, export: Annotated[Export, Query()]) -> Str
 @router.get("/compare")
 def compare(request: Request, models: Annotated[list[str], Query(min_length=1, max_length=20)]) -> dict[str, Any]:
     """Several models' scores side by side, with a paired test of each against the first."""
-    from taxofit.evaluation.benchmarks import compare_models
-
     return compare_models(dict(map(service(request).shelf.open, models)))
