@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from taxofit.arrays import Floats, Ints, blocks, unit
+from taxofit.arrays import Floats, Ints, blocks, run_starts, unit
 from taxofit.evaluation.datasets import Dataset, Entry
 from taxofit.model.analogies import SCORINGS
 from taxofit.model.lookup import Word
@@ -29,36 +29,53 @@ def _known(model: Model, entry: Entry) -> Known | None:
     return Known(word, answers) if word >= 0 and answers else None
 
 
-def _best_rows(space: Space, probes: Floats, score: Callable[[Floats, slice], Floats], excluded: Ints) -> Ints:
+def _improve(best: Floats, winners: Ints, scores: Floats, rows: Ints, excluded: Ints) -> None:
+    """Let each question's best of these rows challenge its best so far."""
+    scores[(rows == excluded[..., None]).any(axis=1)] = -np.inf
+    better = scores.max(axis=1, initial=-np.inf) > best
+    if better.any():
+        best[better], winners[better] = scores[better].max(axis=1), rows[scores[better].argmax(axis=1)]
+
+
+def _best_rows(space: Space, probes: Floats, score: Callable[[Floats], Floats], excluded: Ints) -> Ints:
     """For each question, its best row. `score` gets each probe's dot products with a block of the vocabulary."""
     best, winners = np.full(len(excluded), -np.inf), np.zeros(len(excluded), int)
-    for block in blocks(len(space.vectors), 2048):
-        dots = probes @ space.directions(block).T
-        for some in blocks(len(excluded), 32):
-            scores = score(dots, some)
-            question, place = np.nonzero((excluded[some] >= block.start) & (excluded[some] < block.stop))
-            scores[question, excluded[some][question, place] - block.start] = -np.inf
-            rows = scores.argmax(axis=1)
-            tops = scores[np.arange(len(rows)), rows]
-            winners[some] = np.where(tops > best[some], rows + block.start, winners[some])
-            best[some] = np.maximum(best[some], tops)
+    for block in blocks(len(space.vectors)):
+        _improve(best, winners, score(probes @ space.directions(block).T), np.r_[block], excluded)
     return winners
 
 
 def pair_answers(space: Space, questions: Ints, method: str) -> Ints:
-    """`questions` has the rows of a, b and c."""
-    rows, places = np.unique(questions, return_inverse=True)
-    probes, places = space.directions(rows), places.reshape(-1, 3)
-    a, b, c = places.T
-    along = np.vecdot(probes[c], probes[b] - probes[a])[:, None]
+    """`questions` has the rows of a, b and c.
 
-    def score(dots: Floats, some: slice) -> Floats:
-        to_a, to_b, to_c = dots[a[some]], dots[b[some]], dots[c[some]]
+    Every score rises with the cosine to c. So for the questions that share a and b, the nearest of
+    their c's gives each word a ceiling, and few words need to be scored for each question.
+    """
+    order = np.lexsort(questions.T[::-1])
+    rows, places = np.unique(asked := questions[order], return_inverse=True)
+    probes, (a, b, c) = space.directions(rows), places.reshape(-1, 3).T
+    along = np.vecdot(probes[c], probes[b] - probes[a])[:, None]
+    starts = np.flatnonzero(run_starts(a * len(rows) + b))
+
+    def score(to_a: Floats, to_b: Floats, to_c: Floats, along: Floats) -> Floats:
         if method == "pairdistance":  # cos(x - c, b - a), less a factor that is the same for every x
-            return (to_b - to_a - along[some]) / np.sqrt(np.maximum(1 - to_c, 1e-6))
+            return (to_b - to_a - along) / np.sqrt(np.maximum(1 - to_c, 1e-6))
         return SCORINGS[method](to_a, to_b, to_c)
 
-    return _best_rows(space, probes, score, questions)
+    best, winners = np.full(len(asked), -np.inf), np.zeros(len(asked), int)
+    size = len(space.vectors)
+    for block in [
+        slice(0, min(1024, size)),
+        *(slice(max(b.start, 1024), b.stop) for b in blocks(size) if b.stop > 1024),
+    ]:
+        dots = probes @ space.directions(block).T
+        for group in map(slice, starts, [*starts[1:], len(asked)]):
+            to_a, to_b, to_c = dots[a[group.start]], dots[b[group.start]], dots[c[group]]
+            ceiling = np.maximum(score(to_a, to_b, to_c.max(axis=0), along[group].min(axis=0)), 0)
+            some = np.flatnonzero(ceiling > best[group].min())
+            scores = score(to_a[some], to_b[some], to_c[:, some], along[group])
+            _improve(best[group], winners[group], scores, block.start + some, asked[group])
+    return winners[np.argsort(order)]
 
 
 def set_answers(space: Space, entries: list[Known], method: str) -> Ints:
@@ -67,7 +84,7 @@ def set_answers(space: Space, entries: list[Known], method: str) -> Ints:
     sources, targets = (space.directions(words), space.directions(np.array([entry.answers[0] for entry in entries])))
     if method == "3cosavg":
         offsets = ((targets - sources).sum(axis=0) - (targets - sources)) / (count - 1)
-        return _best_rows(space, unit(sources + offsets), lambda dots, some: dots[some].copy(), words[:, None])
+        return _best_rows(space, unit(sources + offsets), lambda dots: dots, words[:, None])
     from scipy.special import expit
     from sklearn.linear_model import LogisticRegression
 
@@ -82,9 +99,7 @@ def set_answers(space: Space, entries: list[Known], method: str) -> Ints:
         )
     biases = np.array([fit.intercept_ for fit in fits], np.float32)
     probes = np.vstack([sources, *(fit.coef_ for fit in fits)]).astype(np.float32)
-    return _best_rows(
-        space, probes, lambda dots, some: dots[some] * expit(dots[count:][some] + biases[some]), words[:, None]
-    )
+    return _best_rows(space, probes, lambda dots: dots[:count] * expit(dots[count:] + biases), words[:, None])
 
 
 def _default_answers(model: Model, questions: Ints) -> list[int]:

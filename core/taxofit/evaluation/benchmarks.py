@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from taxofit.arrays import is_in, pair_cosines
+from taxofit.arrays import is_in
 from taxofit.evaluation.analogy import score_analogies
 from taxofit.evaluation.classification import classify, paper_features, two_space_features
 from taxofit.evaluation.correlation import bootstrap, interval, spearman
@@ -78,7 +78,7 @@ def _score_pairs(model: Model, dataset: Dataset) -> dict[str, Any]:
             score = evidence.forward.mean() if dataset.task == "direction" else detection_accuracy(evidence, gold)
         result[when] = round(float(score), 4)
     if details:
-        before = pair_cosines(model.original.vectors, rows[:, 0], rows[:, 1])
-        details["both_spaces"] = classify(two_space_features(before, first, second), gold.tolist(), training_size)
+        features = two_space_features(model.original.vectors[rows.T], model.fitted.vectors[rows.T])
+        details["both_spaces"] = classify(features, gold.tolist(), training_size)
         result |= {"both_spaces": details["both_spaces"]["subtask2"], "details": details}
     return result

@@ -1,10 +1,11 @@
 """Relation classification as in CogALex-V, with the classifier of Yang et al. 2025, section 4.2.3."""
 
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from taxofit.arrays import Floats, Ints, cosine, lengths
+from taxofit.arrays import Floats, Ints, cosine, lengths, unit
 
 _BINS, _HIDDEN, _EPOCHS, _BATCH, _RATE = 30, 128, 50, 200, 0.001
 _FOLDS = 5
@@ -23,12 +24,15 @@ def paper_features(first: Floats, second: Floats) -> Floats:
     return np.hstack([*map(gaussian_bins, scalars), first - second])
 
 
-def two_space_features(original_cosines: Floats, first: Floats, second: Floats) -> Floats:
-    """Both cosines and the fitted lengths. There is no vector to memorise a word by."""
-    heights = np.log(lengths(first)), np.log(lengths(second))
-    scalars = original_cosines, cosine(first, second), *heights, heights[1] - heights[0]
-    standard = [(values - values.mean()) / (values.std() + 1e-6) for values in scalars]
-    return np.column_stack([*standard, *map(gaussian_bins, scalars)])
+def two_space_features(original: Floats, fitted: Floats) -> Floats:
+    """Every cosine among a pair's four vectors, their lengths, and the original offset. Each input is (2, pairs, d)."""
+    vectors = [*original, *fitted]
+    scalars = np.column_stack(
+        [*(cosine(*two) for two in combinations(vectors, 2)), *np.log(lengths(np.stack(vectors)))]
+    )
+    return np.hstack(
+        [(scalars - scalars.mean(axis=0)) / (scalars.std(axis=0) + 1e-6), unit(original[0]) - unit(original[1])]
+    )
 
 
 def _predict(features: Floats, labels: Ints, training_size: int) -> Ints:

@@ -15,6 +15,7 @@ from taxofit.errors import InputError
 from taxofit.library import fit, local_job
 from taxofit.methods import METHODS
 from taxofit.model.folder import write_json
+from taxofit.model.model import Model
 
 DEVELOPMENT_SETS = "simverb500", "ws353sim"
 
@@ -42,13 +43,19 @@ class Trial:
         return "" if not scores else f"{mean(scores):.3f}" + (f" ± {stdev(scores):.3f}" if len(scores) > 1 else "")
 
 
-def remembered_report(folder: Path, source: str, lexicons: list[str] | None, **options: Any) -> dict[str, Any]:
+def remembered_report(
+    folder: Path,
+    source: str,
+    lexicons: list[str] | None,
+    observe: Callable[[Model], dict[str, Any]] = lambda model: model.report,
+    **options: Any,
+) -> dict[str, Any]:
     """Fit, unless the folder has the report of this very job: the same spec on unchanged files."""
     spec, given = local_job(source, lexicons, options)
     stamps = {name: (file.path.stat().st_size, file.path.stat().st_mtime_ns) for name, file in given.items()}
     path = folder / f"{xxh3_64_hexdigest(json.dumps([spec.resolved(), stamps], sort_keys=True).encode())}.json"
     if not path.exists():
-        report = fit(source, lexicons, **options).report
+        report = observe(fit(source, lexicons, **options))
         with replacing(path) as draft:
             write_json(draft, report)
     return json.loads(path.read_bytes())

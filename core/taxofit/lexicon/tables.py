@@ -8,10 +8,16 @@ import numpy as np
 from taxofit.delimited import Row, to_number
 from taxofit.errors import InputError
 from taxofit.lexicon.graph import Rule
+from taxofit.lexicon.pairs import Relation
 from taxofit.lexicon.relation_names import KNOWN, make_rule, meaning_of
 from taxofit.unpacking import UserFile
 
 _TITLE_ROWS = 10
+_PLAINLY_HEADINGS = re.compile(
+    r"(?i)(word|term|concept|w)[ _]?[2b]\b|source\W+target|(other|second|related)[ _]?(word|term)"
+)
+_PLAINLY_RELATION = re.compile(r"(?i)nym|^syn$|^hyp|is[ _-]?a$|part[ _-]?of|broader|narrower|forbid")
+_RANKS = {(Relation.HYPERNYM, False), (Relation.HYPERNYM, True)}
 _HEADINGS = {
     "word": r"(word|term|w|concept|phrase|label|entity|lemma)[12ab]?|[ab]|first|second|other|left|right"
     r"|source|target|from|to|subject|object|head|tail|headword|(first|second|other|related)(word|term)",
@@ -36,7 +42,7 @@ def _places(row: Row, kind: str) -> list[int]:
 
 
 def _header_columns(row: Row, file_relation: str | None) -> Columns | None:
-    """Read a row as a header. A column may be named for a relation: `word, antonym` or `child, parent`."""
+    """Read a row as a header. Headings are words too, so one that could as well be data is not taken for one."""
     relation, weight, margin = (next(iter(_places(row, kind)), None) for kind in ("relation", "weight", "margin"))
     words = [place for place in _places(row, "word") if place != relation]
     related = [place for place, cell in enumerate(row.cells) if meaning_of(cell)]
@@ -47,19 +53,31 @@ def _header_columns(row: Row, file_relation: str | None) -> Columns | None:
         if len(words) > 1 and row.cells[words[0]].endswith("2") and row.cells[words[1]].endswith("1"):
             words = words[1::-1]
         return Columns(words[0], words[1], relation, weight, margin) if len(words) > 1 else None
-    if len(words) == 2 and not related and re.search(r"(?i)word|term|source|concept", " ".join(row.cells)):
+    if len(words) == 2 and not related and (weight or margin or _PLAINLY_HEADINGS.search(" ".join(row.cells))):
         return Columns(words[0], words[1], file_relation or "", weight, margin)
-    if related and len(named := sorted([*words, *related])) == 2 == len(row.cells) - len({weight, margin} - {None}):
-        return Columns(next(p for p in named if p != related[-1]), related[-1], row.cells[related[-1]], weight, margin)
+    # A column may be named for its relation: `word, antonym`, or `child, parent`.
+    named = sorted([*words, *related])
+    if related and len(named) == 2 == len(row.cells) - len({weight, margin} - {None}):
+        other, ranks = related[-1], {meaning_of(row.cells[place]) for place in related}
+        if words or not file_relation or meaning_of(file_relation) in ranks & _RANKS:
+            return Columns(sum(named) - other, other, row.cells[other], weight, margin)
     return None
 
 
 def _relation_column(rows: list[Row]) -> int | None:
+    """`child` and `same` end many a list of synonyms, so a column also needs a name that nothing else would have."""
+    sample = [row.cells for row in rows[:100] if len(row.cells) > 1]
     for place in 2, 1, 0:
-        named = sum(len(row.cells) > 2 and bool(meaning_of(row.cells[place])) for row in rows[:100])
-        if named and 2 * named >= sum(len(row.cells) > 1 for row in rows[:100]):
+        names = [cells[place] for cells in sample if len(cells) > 2 and meaning_of(cells[place])]
+        if 2 * len(names) >= len(sample) and (len(names) > 3 or any(map(_PLAINLY_RELATION.search, names))):
             return place
     return None
+
+
+def _fits(columns: Columns, header: Row, body: list[Row]) -> bool:
+    """Whether a supposed relation column is one: `kind, type, sort` is a list of synonyms."""
+    cells = (dict(enumerate(row.cells)).get(int(columns.relation), "") for row in body[:100])
+    return "rel" in header.cells[int(columns.relation)].lower() or any(map(meaning_of, cells))
 
 
 def find_table(rows: list[Row], file_relation: str | None) -> tuple[Columns, list[Row]] | None:
@@ -67,8 +85,9 @@ def find_table(rows: list[Row], file_relation: str | None) -> tuple[Columns, lis
     relation_place = _relation_column(rows)
     for place, row in enumerate(rows[:_TITLE_ROWS]):
         if columns := _header_columns(row, file_relation):
-            if isinstance(columns.relation, int) or relation_place is None:
-                return columns, [body for body in rows[place + 1 :] if body.cells != row.cells]
+            body = [later for later in rows[place + 1 :] if later.cells != row.cells]
+            if _fits(columns, row, body) if isinstance(columns.relation, int) else relation_place is None:
+                return columns, body
         elif relation_place is not None and len(row.cells) > 2 and meaning_of(row.cells[relation_place]):
             break
     if relation_place is not None:

@@ -49,7 +49,7 @@ class DynamicFittingPlus(Method):
         synonyms, antonyms, hypernyms, meronyms, glosses = (only(constraints, kind) for kind in self.relations)
         closeness, apart = hypernyms["similarity"], self.antonym_weight / antonyms["steps"]
         terms = [
-            term(synonyms, "synonym", synonyms["similarity"], self.synonym_weight),
+            term(synonyms, "synonym", synonyms["similarity"], self.synonym_weight, random_rivals=0.5),
             term(antonyms, "antonym", self.antonym_margin, apart, repel=True, rival="none"),
             term(hypernyms, "hypernym", self.hypernym_margin * closeness, self.hypernym_weight * closeness**2),
             term(meronyms[meronyms["own"]], "meronym", self.gloss_margin, self.gloss_weight),

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 AnalogyMethod = Literal["auto", "3cosadd", "3cosmul"]
 
 _CANDIDATES = 20
-_STATED_BONUS = 0.5
-_STEP_PENALTY = 0.1
 _FITTED_KINDS = Kind.SYNONYM, Kind.HYPERNYM, Kind.HYPONYM
+# What being stated adds to a candidate's cosine. Most things are parts of many wholes, so that says little.
+_BONUSES = dict.fromkeys(_FITTED_KINDS, 0.8) | {Kind.ANTONYM: 0.4, Kind.WHOLE: 0.1, Kind.PART: 0.1}
 
 
 class Answer(NamedTuple):
@@ -101,13 +101,11 @@ def _guided(model: "Model", words: list[Word], given: Ints, k: int, exact: bool)
         entries = relatives.entries(c.row, kind)
         stated = relatives.rows[entries]
         detour = np.abs(np.log2(relatives.steps[entries] / relatives.steps[link[0]]))
-        bonus = _STATED_BONUS * relatives.salience[entries].clip(max=1) ** 0.2 - _STEP_PENALTY * detour
-        if kind == Kind.ANTONYM:
-            # In the original space the nearest words to the target are often c's synonyms.
-            scores = scores - model.fitted.cosines(c.direction(model.fitted), rows).clip(0, 0.6) / 2
+        # Of several stated relatives, the original space knows best which is the usual word.
+        cosines = (space.cosines(target, stated) + model.original.cosines(_target(model.original, words), stated)) / 2
+        bonus = _BONUSES[kind] * relatives.salience[entries].clip(max=1) ** 0.1 / (1 + detour / 4)
         new = ~_among(rows, stated)
-        rows = np.concatenate([rows[new], stated])
-        scores = np.concatenate([scores[new], space.cosines(target, stated) + bonus.clip(0)])
+        rows, scores = np.concatenate([rows[new], stated]), np.concatenate([scores[new], cosines + bonus])
     # `dogs` is no answer to `dog : canine :: cat`, but `cats` is the answer to `dog : dogs :: cat`.
     shut_out = relatives.lemmas[[row for word in (words[:2] if inflected else words) for row in word.parts]]
     kept = ~_among(rows, given) & ~_among(relatives.lemmas[rows], shut_out)

@@ -4,6 +4,7 @@ FAISS would copy such lists into every process that opens them. They are therefo
 of their own, in the layout of its on-disk lists, which it maps.
 """
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -42,17 +43,16 @@ def write_index(folder: Path, space: str, index: Any) -> None:
 class Index:
     def __init__(self, folder: Path, space: str) -> None:
         self._index = faiss.deserialize_index(np.fromfile(folder / f"{space}.faiss", np.uint8))
-        self.lists = self._index.nlist
         sizes, path = map_array(folder, f"{space}.list_sizes").copy(), folder / f"{space}.lists"
-        self._codes = faiss.OnDiskInvertedLists(self.lists, self._index.code_size, str(path))
+        self._codes = faiss.OnDiskInvertedLists(self._index.nlist, self._index.code_size, str(path))
         self._codes.read_only, self._codes.prefetch_nthread, self._codes.totsize = (True, 0, path.stat().st_size)
         self._codes.set_all_lists_sizes(faiss.swig_ptr(sizes))
         self._codes.do_mmap()
         self._index.replace_invlists(self._codes, False)
         self._index.ntotal = int(sizes.sum())
 
-    def shortlist(self, direction: Floats, k: int, tuning: dict[str, Any]) -> Ints:
-        """Rows that very likely include the k nearest."""
-        depth = faiss.SearchParametersIVF(nprobe=tuning["lists"])
-        rows = self._index.search(padded(direction[None]), tuning["shortlist"] + 6 * k, params=depth)[1][0]
+    def shortlist(self, direction: Floats, k: int, share: float) -> Ints:
+        """Rows that likely include the k nearest, from this share of the lists."""
+        depth = faiss.SearchParametersIVF(nprobe=math.ceil(share * self._index.nlist))
+        rows = self._index.search(padded(direction[None]), int(50 + 500 * share) + 6 * k, params=depth)[1][0]
         return rows[rows >= 0]

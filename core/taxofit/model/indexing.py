@@ -5,6 +5,7 @@ Jobs run this module as a process of its own, since FAISS and torch can clash in
 
 import json
 import sys
+from itertools import combinations, product
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,11 @@ from taxofit.arrays import Floats, Ints, blocks, unit
 from taxofit.model.index import padded, write_index
 from taxofit.model.space import Space
 
-_RECALL_TARGET = 0.997  # above the 0.995 that users should see, since a sample is noisy
+_SHARES = 0.04, 0.08, 0.15, 0.25, 0.4, 0.6, 1.0  # of the lists
+_CALL_COST = 0.05  # of a search of them all
+_RECALL_TARGET = 0.998  # above the 0.995 that users should see, since a sample is noisy
 _K = 11  # ten neighbours, and the word itself
-_QUERIES = 400
+_QUERIES = 600
 _MOST_NEIGHBORS = 20
 
 
@@ -32,7 +35,8 @@ def build_index(space: Space) -> None:
     lists = int(size**0.5)
     sample = padded(space.directions(random.choice(size, min(size, 32 * lists), replace=False)))
     width, centroids = sample.shape[1], _centroids(sample, lists)
-    index = faiss.IndexIVFPQFastScan(centroids, width, lists, width // 2, 4, faiss.METRIC_INNER_PRODUCT)
+    codes = width if width < 128 else width // 2  # with few dimensions, each needs a code of its own
+    index = faiss.IndexIVFPQFastScan(centroids, width, lists, codes, 4, faiss.METRIC_INNER_PRODUCT)
     index.pq.cp.niter = 6
     index.train(sample[:1500])
     for block in blocks(size, 32_768):
@@ -54,14 +58,21 @@ def tune(space: Space) -> dict[str, Any] | None:
     a, b, c = (space.directions(random.integers(len(space.vectors), size=_QUERIES)) for _ in range(3))
     queries = np.vstack([a, unit(b - a + c)[: _QUERIES // 4]])
     cutoffs = _exact_cutoffs(space, queries) - 1e-5
-    found = np.zeros(len(queries))
-    for share in 0.03, 0.06, 0.1, 0.15, 0.2, 0.27, 0.35, 0.45, 0.6, 0.8, 1.0:
-        space.tuning = {"lists": round(share * space.index.lists), "shortlist": round(60 + 500 * share)}
+    found, recalls = np.zeros(len(queries)), {}
+    for share in _SHARES:
         for place in np.flatnonzero(found < 1):  # searching further does not lose what was found
-            found[place] = np.mean(space.nearest(queries[place], _K)[1] >= cutoffs[place])
+            scores = space.cosines(queries[place], space.index.shortlist(queries[place], _K, share))
+            found[place] = min((scores >= cutoffs[place]).sum() / _K, 1)
+        recalls[share] = found.copy()
+
+    settings = []
+    for (narrow, wide), close in product(combinations(_SHARES, 2), np.quantile(cutoffs, np.linspace(0, 1, 21))):
+        widened = cutoffs < close
+        found = np.where(widened, recalls[wide], recalls[narrow])
         if (recall := min(found[:_QUERIES].mean(), found[_QUERIES:].mean())) >= _RECALL_TARGET:
-            return space.tuning | {"recall": round(float(recall), 4)}
-    return None
+            setting = {"narrow": narrow, "wide": wide, "close": float(close), "recall": round(float(recall), 4)}
+            settings.append((narrow + widened.mean() * (wide + _CALL_COST), setting))
+    return min(settings, key=lambda priced: priced[0])[1] if settings else None
 
 
 def close_pairs(vectors: Floats, rows: Ints, least_cosine: float) -> Ints:

@@ -66,7 +66,10 @@ def find_neighbors(
     kept = np.ones(len(rows), bool) if min_score is None else scores >= min_score
     if relation:
         kept &= labels == RELATIONS.index(relation)
-    return _listed(model, rows, scores.clip(-1, 1), labels, kinds, np.flatnonzero(kept)[:k])
+    chosen = np.flatnonzero(kept)
+    if relation == "antonym":  # the best antonym is the one that was most easily confused with the word
+        chosen = chosen[top(model.original.cosines(word.direction(model.original), rows[chosen]), k)]
+    return _listed(model, rows, scores.clip(-1, 1), labels, kinds, chosen[:k])
 
 
 def pair_features(model: "Model", word: Word, rows: Ints) -> Floats:
@@ -75,11 +78,11 @@ def pair_features(model: "Model", word: Word, rows: Ints) -> Floats:
 
 
 def find_ranked(model: "Model", word: Word, kind: Kind, k: int) -> list[Neighbor]:
-    """The lexicon's hypernyms or hyponyms, near and common ones first, then those that the vectors suggest."""
+    """The lexicon's hypernyms or hyponyms, closest first, then those that the vectors suggest."""
     relatives, space = model.relatives, model.fitted
     entries = relatives.entries(word.row, kind)
-    remoteness = relatives.steps[entries] / np.sqrt(relatives.salience[entries].clip(max=1))
-    stated = relatives.rows[entries[top(-remoteness, k)]]
+    stated = relatives.rows[entries]
+    stated = stated[top(space.cosines(word.direction(space), stated) - 0.02 * relatives.steps[entries], k)]
     rows, _, kinds = nearest_allowed(model, space, word, _FILTERED, None, False, False)
     rows = np.concatenate([stated, rows[kinds == Kind.UNSTATED]])
     pair = np.broadcast_to(word.vector(space), (len(rows), space.vectors.shape[1])), space.vectors[rows]

@@ -11,7 +11,7 @@ from taxofit.arrays import Ints
 from taxofit.lexicon.pairs import Pairs, Relation, having
 
 # Below this a pair rests on senses so rare (a `dog` is a `person`) that the vectors are the better judge.
-_LEAST_SALIENCE = 0.02
+_LEAST_SALIENCE = 0.05
 
 
 class Kind(IntEnum):

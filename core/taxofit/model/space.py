@@ -30,7 +30,7 @@ class Space:
     @property
     def search_cost(self) -> float:
         """Roughly the bytes that a search reads. A code has a sixteenth of a row's."""
-        return self.vectors.nbytes * (self.tuning["lists"] / len(self.vectors) ** 0.5 / 16 if self.tuning else 1)
+        return self.vectors.nbytes * (self.tuning["wide"] / 16 if self.tuning else 1)
 
     def directions(self, rows: Ints | slice) -> Floats:
         return self.vectors[rows] / self.lengths[rows, None]
@@ -46,7 +46,11 @@ class Space:
     def nearest(self, direction: Floats, k: int, exact: bool = False, among: Ints | None = None) -> tuple[Ints, Floats]:
         """The best rows and their cosines. The index only proposes rows: cosines are always exact."""
         if among is None and self.tuning and not exact and k <= _DEEPEST_INDEXED:
-            among = self.index.shortlist(direction, k, self.tuning)
+            # Close neighbours lie in the nearest lists. Only a word that has none needs the wide search.
+            rows, scores = self.nearest(direction, k, among=self.index.shortlist(direction, k, self.tuning["narrow"]))
+            if len(rows) == k and scores[-1] >= self.tuning["close"]:
+                return rows, scores
+            among = self.index.shortlist(direction, k, self.tuning["wide"])
         scores = self.cosines(direction, among)
         places = top(scores, k)
         return places if among is None else among[places], scores[places]

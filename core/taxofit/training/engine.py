@@ -87,7 +87,8 @@ class _MeanGradient:
     def step(self, found: Gradient, batches: Batches) -> None:
         _, rows, gradient, violated = found
         self.total.index_add_(0, rows.long(), gradient)
-        self.count.index_add_(0, batches.rows.flatten(), violated.flatten().float())
+        # A contrastive pair has two equal hinges, and both reach each of its words.
+        self.count.index_add_(0, batches.rows.flatten(), 2 * violated.flatten().float())
 
     def end_epoch(self) -> None:
         self.table.addcdiv_(self.total, self.count.clamp_(min=1)[:, None], value=-self.plan.rate)

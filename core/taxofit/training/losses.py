@@ -31,7 +31,9 @@ class Gradient(NamedTuple):
     violated: Tensor  # (batches, 2, pairs): whose hinge is above zero
 
 
-def term_gradient(table: Tensor, term: Term, batches: Batches, generator: torch.Generator, scratch: Scratch) -> Gradient:
+def term_gradient(
+    table: Tensor, term: Term, batches: Batches, generator: torch.Generator, scratch: Scratch
+) -> Gradient:
     count, columns, size = batches.rows.shape
     rows = batches.rows.reshape(-1)
     vectors = torch.index_select(table, 0, rows, out=scratch("rows", len(rows), table.shape[1]))
@@ -51,10 +53,14 @@ def term_gradient(table: Tensor, term: Term, batches: Batches, generator: torch.
         rival_dots = dots.gather(1, local[:, None]).view_as(words)
     else:
         inverse = torch.linalg.vector_norm(vectors, dim=-1).clamp(min=TINY**0.5).reciprocal()
-        partner_dots = torch.mul(vectors[:, :1], vectors[:, 1:2], out=scratch("products", *vectors[:, :1].shape)).sum(-1)
+        partner_dots = torch.mul(vectors[:, :1], vectors[:, 1:2], out=scratch("products", *vectors[:, :1].shape)).sum(
+            -1
+        )
         if term.rival == "given":
             rivals = places[:, 2:].expand_as(words)
-            rival_dots = torch.mul(vectors[:, :2], vectors[:, 2:], out=scratch("products", *vectors[:, :2].shape)).sum(-1)
+            rival_dots = torch.mul(vectors[:, :2], vectors[:, 2:], out=scratch("products", *vectors[:, :2].shape)).sum(
+                -1
+            )
     inverse = inverse.view(count, columns, size)
     own = inverse[:, :2]
 

@@ -5,13 +5,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize, relu
 
-from taxofit.arrays import Floats, blocks
+from taxofit.arrays import Floats, Ints, blocks
 from taxofit.training.engine import OnEpoch, compact
 from taxofit.training.networks import Adam
 from taxofit.training.plan import Fit, SubspacePlan
 
 _GROUP = 32  # pairs that share their sampled negatives
 _STEP = 32 * _GROUP
+_FEWEST_STEPS = 8
 _NEGATIVE_MARGINS = {"hypernym": 1.0, "meronym": 0.5}
 
 
@@ -51,6 +52,11 @@ def _initial_weights(plan: SubspacePlan, dimensions: int, generator: torch.Gener
     return {name: value.requires_grad_() for name, value in weights.items()}
 
 
+def _repeated(pairs: Ints) -> Ints:
+    """A projection needs a number of steps to be learned, however small the lexicon."""
+    return np.tile(pairs, (max(1, _FEWEST_STEPS * _STEP // len(pairs)), 1))
+
+
 def train_subspaces(vectors: Floats, plan: SubspacePlan, seed: int, device: torch.device, on_epoch: OnEpoch) -> Fit:
     rows, places, start = compact(vectors, list(plan.rows.values()))
     original = torch.as_tensor(start, device=device)
@@ -60,7 +66,7 @@ def train_subspaces(vectors: Floats, plan: SubspacePlan, seed: int, device: torc
     optimiser = Adam(list(weights.values()))
     history = []
     for _ in range(plan.epochs):
-        shuffled = {relation: places[random.permutation(pairs)] for relation, pairs in plan.rows.items()}
+        shuffled = {relation: places[random.permutation(_repeated(pairs))] for relation, pairs in plan.rows.items()}
         steps = [(relation, span) for relation, pairs in shuffled.items() for span in blocks(len(pairs), _STEP)]
         pulls, totals = torch.zeros_like(table), dict.fromkeys(shuffled, 0.0)
         for relation, span in (steps[place] for place in random.permutation(len(steps))):

@@ -1,0 +1,34 @@
+import { element } from "./dom.js";
+
+const RADIUS = 118;
+
+export function movementMap(word, points) {
+  const reach = Math.max(0.1, ...points.flatMap(({ before, after }) => [Math.hypot(...before), Math.hypot(...after)]));
+  // The root spreads out the near words, which are the many.
+  const place = ([x, y]) => [x, y].map((part) => (RADIUS * part) / Math.sqrt(reach * (Math.hypot(x, y) || 1)));
+  const marks = points.map((point) => {
+    const [[x1, y1], [x2, y2]] = [place(point.before), place(point.after)];
+    const [x, y] = Math.hypot(x1, y1) > Math.hypot(x2, y2) ? [x1, y1] : [x2, y2];
+    const angle = Math.atan2(y, x);
+    const anchor = Math.abs(Math.cos(angle)) < 0.15 ? "middle" : x > 0 ? "start" : "end";
+    return [
+      element("line", { x1, y1, x2, y2 }),
+      element("circle.before", { cx: x1, cy: y1, r: 3 }),
+      element("circle.after", { cx: x2, cy: y2, r: 4 }),
+      element("text", { x: x + 7 * Math.cos(angle), y: y + 11 * Math.sin(angle) + 4, "text-anchor": anchor }, point.word),
+    ];
+  });
+  return element(
+    "svg",
+    { viewBox: "-180 -145 360 290", role: "img", "aria-label": `How the neighbours of ${word} moved` },
+    [0.5, 1].map((share) => element("circle.ring", { r: RADIUS * share })),
+    marks,
+    element("text", { y: 4, "text-anchor": "middle", "font-weight": 700 }, word),
+  );
+}
+
+export function lossCurve(losses) {
+  const [low, high] = [Math.min(...losses), Math.max(...losses)];
+  const points = losses.map((loss, epoch) => `${2 + (196 * epoch) / (losses.length - 1)},${38 - (36 * (loss - low)) / (high - low || 1)}`);
+  return element("svg.loss", { viewBox: "0 0 200 40", role: "img", "aria-label": "Loss by epoch" }, element("polyline", { points: points.join(" ") }));
+}

@@ -1,0 +1,56 @@
+import { address, allOf, api, download, key } from "./api.js";
+import { button, element, fill, find, onSubmit, option, showIn } from "./dom.js";
+
+const FORMATS = ["npz", "word2vec", "word2vec-binary", "glove", "solr", "elasticsearch", "textattack"];
+const list = find("#model-list");
+
+export const modelName = ({ embeddings, method }) => `${embeddings}, ${method}`;
+
+function modelCard(model) {
+  const { id } = model;
+  const status = element("output");
+  const alias = element("form.row.grow", {}, element("label.grow.small", {}, "Alias", element("input", { name: "name", required: true })), element("button.quiet", {}, "Set alias"));
+  onSubmit(alias, ({ name }) => showIn(status, () => api(`aliases/${encodeURIComponent(name)}`, { method: "PUT", json: { model: id } }).then(showModels)));
+  const formats = element("select", { name: "format" }, FORMATS.map((format) => option(format)));
+  const exporter = element("form.row.grow", {}, element("label.grow.small", {}, "Format", formats), element("button.quiet", {}, "Download"));
+  onSubmit(exporter, (query) => showIn(status, () => download(`models/${id}/export`, query)));
+  const report = `models/${id}/report.html`;
+  const openReport = () => (key.get() ? showIn(status, () => download(report, {}, "report.html")) : open(address(report)));
+  const tick = element("input", { type: "checkbox", value: id, change: compareTicked, "aria-label": `Compare ${modelName(model)}` });
+  const facts = `${model.words.toLocaleString()} words · ${model.lexicons.join(" + ") || "no lexicon"} · ${new Date(model.created).toLocaleString()} · ${id}`;
+  return element(
+    "div.card",
+    {},
+    element("label.tick", {}, tick, element("b", {}, modelName(model)), model.aliases.map((name) => element("span.tag.alias", {}, name))),
+    element("p", {}, facts),
+    element("div.two", {}, alias, exporter),
+    element("p.row", {}, button("link.action", "Explore", () => (location.hash = `explore/${id}`)), button("link.action", "Report", openReport)),
+    status,
+  );
+}
+
+function scoreCell({ scores, against_first: tests }, name) {
+  const { before, after } = scores[name] ?? {};
+  if (after == null) return element("td.number", {}, "–");
+  const test = tests[name] && element("small", {}, ` (p ${tests[name].p_value.toFixed(3)})`);
+  return element("td.number", {}, element("span.before", {}, before.toFixed(3)), " → ", element(after < before ? "b.worse" : "b.after", {}, after.toFixed(3)), test);
+}
+
+function compareTicked() {
+  const ids = [...list.querySelectorAll(".tick :checked")].map((box) => box.value);
+  return showIn(find("#comparison"), async () => {
+    if (!ids.length) return element("p", {}, "Tick models to compare their scores.");
+    const { benchmarks, models } = await api("compare", { query: { models: ids } });
+    const head = element("tr", {}, element("th", {}, "Benchmark"), models.map((model) => element("th.number", {}, modelName(model))));
+    const rows = benchmarks.map((name) => element("tr", {}, element("td", {}, name), models.map((model) => scoreCell(model, name))));
+    const legend = element("small", {}, "Before → after. Red is a loss. p is of a paired test against the first column.");
+    return element("div.card", {}, element("h2", {}, "Scores"), element("div.scroll", {}, element("table", {}, head, rows)), legend);
+  });
+}
+
+export async function showModels() {
+  const models = await allOf("models");
+  fill(list, models.length ? models.map(modelCard) : element("p", {}, "None yet. ", element("a", { href: "#fit" }, "Start a fit"), "."));
+  for (const box of [...list.querySelectorAll(".tick input")].slice(0, 2)) box.checked = true;
+  if (models.length) await compareTicked();
+}

@@ -1,0 +1,93 @@
+import json
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+
+import taxofit
+from taxofit import TaxofitError
+
+
+@pytest.mark.parametrize(
+    ("format", "options"), [("word2vec", {}), ("word2vec-binary", {"binary": True}), ("glove", {"no_header": True})]
+)
+def test_gensim_reads_the_word2vec_forms_exactly(toy_model, tmp_path, format, options):
+    toy_model.export(tmp_path / "out", format)
+    loaded = KeyedVectors.load_word2vec_format(tmp_path / "out", **options)
+
+    assert loaded.index_to_key == [word.replace(" ", "_") for word in toy_model.words]
+    assert np.array_equal(loaded.vectors, toy_model.fitted.vectors)
+
+
+def test_npz_needs_no_pickle_and_keeps_lengths_unless_asked(toy_model, tmp_path):
+    toy_model.export(tmp_path / "raw.npz")
+    toy_model.export(tmp_path / "unit.npz", unit=True, terms=["tiger", "animal", "unheard"])
+    raw, unit = np.load(tmp_path / "raw.npz"), np.load(tmp_path / "unit.npz")
+
+    assert raw["words"].tolist() == toy_model.words
+    assert np.array_equal(raw["vectors"], toy_model.fitted.vectors)
+    assert unit["words"].tolist() == ["tiger", "animal"]
+    assert np.linalg.norm(unit["vectors"], axis=1) == pytest.approx(1)
+
+
+def test_a_stripped_prefix_can_be_restored(write, tmp_path):
+    model = taxofit.fit(write("v.txt", "/c/en/hot 1.0 0.5\n/c/en/cold 0.5 1.0\n"), method="none", benchmarks=[])
+    model.export(tmp_path / "out", "glove", restore_prefix=True)
+
+    assert (tmp_path / "out").read_text() == "/c/en/hot 1.0 0.5\n/c/en/cold 0.5 1.0\n"
+
+
+def test_rules_are_escaped_one_way_and_free_of_opposites(write, tmp_path):
+    words = ["tv", "television", "1,000", "a=>b", "mild", "warm", "cool", "java", "coffee", "tea_pot", "kettle"]
+    lexicons = [
+        write("synonyms.txt", "tv => television\n1\\,000, a\\=>b\nmild => warm, cool\njava, coffee\ntea pot, kettle\n"),
+        write("antonyms.txt", "warm cool\n"),
+        write("never-expand.txt", "coffee, java\n"),
+    ]
+    model = taxofit.fit(taxofit.Embeddings(words, np.eye(11, 64)), lexicons, benchmarks=[])
+    model.export(tmp_path / "solr.txt", "solr", terms=words)
+    model.export(tmp_path / "some.json", "elasticsearch", terms=["tv", "television", "kettle"])
+    rules = dict(line.split(" => ") for line in (tmp_path / "solr.txt").read_text().splitlines())
+
+    assert rules.pop("mild") in ("mild, warm", "mild, cool")
+    assert rules == {
+        "tv": "tv, television",
+        r"1\,000": r"1\,000, a\=>b",
+        r"a\=>b": r"a\=>b, 1\,000",
+        "tea pot": "tea pot, kettle",
+        "kettle": "kettle, tea pot",
+    }
+    assert ("1,000", "a=>b", "synonym") in taxofit.read_lexicon(tmp_path / "solr.txt").pairs
+    assert json.loads((tmp_path / "some.json").read_text()) == {"synonyms_set": [{"synonyms": "tv => tv, television"}]}
+
+
+def test_hyponyms_expand_downwards_only(toy_model, tmp_path):
+    toy_model.export(tmp_path / "rules", "solr", hyponyms=True, k=0)
+    rules = dict(line.split(" => ") for line in (tmp_path / "rules").read_text().splitlines())
+
+    assert set(rules["canine"].split(", ")) == {"canine", "dog", "wolf"}
+    assert "dog" not in rules
+
+
+def test_textattack_gets_unit_rows_and_each_word_first_in_its_own_row(toy_model, tmp_path):
+    toy_model.export(tmp_path / "attack.zip", "textattack")
+    archive = np.load(tmp_path / "attack.zip")
+    words, rows, table = (
+        json.loads(archive["index2word.json"]),
+        json.loads(archive["word2index.json"]),
+        archive["nn_matrix"],
+    )
+
+    assert np.linalg.norm(archive["embedding_matrix"], axis=1) == pytest.approx(1)
+    assert table.shape == (len(words), 51)
+    assert table[:, 0].tolist() == [rows[word] for word in words] == list(range(len(words)))
+    assert [words[row] for row in table[rows["hot"], 1:6]] == [near.word for near in toy_model.neighbors("hot", 5)]
+    assert rows["cold"] not in table[rows["hot"]]
+
+
+def test_a_bad_export_leaves_an_earlier_file_alone(toy_model, write):
+    earlier = write("out.txt", "precious")
+
+    with pytest.raises(TaxofitError, match="format"):
+        toy_model.export(earlier, "parquet")
+    assert earlier.read_text() == "precious"
