@@ -9,11 +9,11 @@ from pathlib import Path
 from statistics import mean
 
 import taxofit
+from taxofit.evaluation import analogy
 from taxofit.evaluation.comparison import remembered_report
 from taxofit.evaluation.datasets import load_benchmarks
 from taxofit.evaluation.tables import as_markdown
 from taxofit.lexicon.wordnet import wordnet
-from taxofit.methods import METHODS
 from taxofit.spec import DEFAULT_BENCHMARKS
 
 ORDER = ["none", "retrofit", "counter-fit", "attract-repel", "lear", "hierarchy-fit", "lexsub", "df", "df-plus"]
@@ -78,31 +78,32 @@ def transformer_words(runs, benchmarks):
     return str(path)
 
 
-def observe(model):
+def with_analogies(model):
     def answers(question):
         try:
             return [answer.word for answer in model.analogy(*question.split(), 6, method="3cosadd")]
         except taxofit.UnknownWordError:
             return []
 
-    return model.report | {"answers": {question: answers(question) for question in QUESTIONS.values()}}
+    scorings = {"none": analogy.METHODS, "df-plus": ["3cosadd", "default"]}.get(model.report["method"], ["3cosadd"])
+    bats = analogy.score_analogies(model, load_benchmarks(["bats"], {})[0][0], scorings)
+    return model.report | {"bats": bats, "answers": {question: answers(question) for question in QUESTIONS.values()}}
 
 
 def tables(sources, lexicons, runs):
     benchmarks = [*DEFAULT_BENCHMARKS, "cogalex5"]
 
-    def run(source, method, benchmarks=benchmarks, **params):
+    def run(source, method, benchmarks=benchmarks, analogies=False, **params):
         print(source, method, params, flush=True)
         words = transformer_words(runs, [*DEFAULT_BENCHMARKS, "cogalex5"]) if source.startswith("hf:") else None
-        return remembered_report(
-            runs, source, lexicons, observe, method=method, params=params, benchmarks=benchmarks, words=words
-        )
+        job = {"method": method, "params": params, "benchmarks": benchmarks, "words": words}
+        if analogies:
+            return remembered_report(runs / "analogies", source, lexicons, with_analogies, **job)
+        return remembered_report(runs, source, lexicons, **job)
 
-    assert set(ORDER) == set(METHODS)
-    main, with_bats = sources[0], [*benchmarks, "bats"]
+    main = sources[0]
     reports = {
-        source: {method: run(source, method, with_bats if source == main else benchmarks) for method in ORDER}
-        for source in sources
+        source: {method: run(source, method, analogies=source == main) for method in ORDER} for source in sources
     }
     first, found = reports[main], {}
 
@@ -142,7 +143,7 @@ def tables(sources, lexicons, runs):
         ]
 
     def bats(report, how="3cosadd"):
-        return {name: scores[how]["after"] for name, scores in report["scores"]["bats"]["categories"].items()}
+        return {name: scores[how]["after"] for name, scores in report["bats"]["categories"].items()}
 
     found["figure 5"] = [["Method", "/".join(BATS_GROUPS), "paper"]] + [
         [
@@ -152,7 +153,7 @@ def tables(sources, lexicons, runs):
         ]
         for method in ORDER
     ]
-    contrastive = run(main, "df", ["bats"], antonym_loss="contrastive", antonym_margin=0)
+    contrastive = run(main, "df", [], analogies=True, antonym_loss="contrastive", antonym_margin=0)
     found["table 9"] = [["Scoring", "Vectors", *bats(contrastive), "mean", "paper's mean"]] + [
         [how, name, *map(figures, [*bats(report, how).values(), mean(bats(report, how).values())]), theirs]
         for how, name, report, theirs in [

@@ -31,12 +31,15 @@ def blocks(count: int, size: int = 8192) -> Iterator[slice]:
     return (slice(start, min(start + size, count)) for start in range(0, count, size))
 
 
-def pair_cosines(vectors: Floats, first: Ints, second: Ints) -> Floats:
+def pair_cosines(vectors: Floats, first: Ints, second: Ints, row_lengths: Floats | None = None) -> Floats:
     """The cosine of each pair of rows."""
+    if row_lengths is None and len(first) > len(vectors):
+        row_lengths = lengths(vectors)
+    combine = cosine if row_lengths is None else np.vecdot
     result = np.empty(len(first), np.float32)
-    for block in blocks(len(first), 256):
-        result[block] = cosine(vectors[first[block]], vectors[second[block]])
-    return result
+    for block in blocks(len(first), 128):
+        result[block] = combine(vectors.take(first[block], axis=0), vectors.take(second[block], axis=0))
+    return result if row_lengths is None else (result / (row_lengths[first] * row_lengths[second])).clip(-1, 1)
 
 
 def spans(starts: Ints, counts: Ints) -> Ints:

@@ -1,5 +1,6 @@
 """`taxofit.fit` and `taxofit.inspect`: jobs run in the caller's process, on the caller's own files."""
 
+import os
 import shutil
 import tempfile
 import weakref
@@ -69,7 +70,8 @@ def local_job(embeddings: EmbeddingsSource, lexicons: LexiconSources, options: d
         if isinstance(source, Embeddings | Lexicon):
             given[label := f"{source.name} (object {len(given) + 1})"] = source
             return label
-        return str(source.absolute()) if isinstance(source, Path) else source
+        # A Path is always a file, even one that has a catalogue's name.
+        return os.path.join(".", source) if isinstance(source, Path) else source  # noqa: PTH118
 
     def names(sources: Any) -> list[Any]:
         return [name(source) for source in (sources if isinstance(sources, list | tuple) else [sources])]

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -88,7 +90,11 @@ def test_set_methods_learn_a_shared_offset(method):
 
 @pytest.mark.parametrize(
     "content",
-    [toy.RATINGS, "My ratings\n\nWord 1;Word 2;Score\n" + toy.RATINGS.upper().replace(",", ";").replace(".", ",")],
+    [
+        toy.RATINGS,
+        re.sub(r"(.*),(.*)", r"\2,\1", "a,b,score\n" + toy.RATINGS),
+        "My ratings\n\nWord 1;Word 2;Score\n" + toy.RATINGS.upper().replace(",", ";").replace(".", ","),
+    ],
 )
 def test_a_users_ratings_are_a_benchmark(toy_model, write, content):
     known = [line.split(",") for line in toy.RATINGS.split()[:-1]]
@@ -108,7 +114,9 @@ def test_a_users_analogies_and_labelled_pairs_are_benchmarks(toy_model, write, t
 
 def test_a_bad_rating_names_its_line(toy_model, write):
     with pytest.raises(TaxofitError, match=r"mine\.csv, line 3"):
-        taxofit.evaluate(toy_model, [write("mine.csv", toy.RATINGS.replace("8", "high"))])
+        taxofit.evaluate(
+            toy_model, [write("mine.csv", "word1,word2,score\n\n" + toy.RATINGS.replace(",9\n", ",n/a\n"))]
+        )
 
 
 def test_the_report_counts_the_test_pairs_that_were_fitted_and_disjoint_runs_have_none(toy_model, toy_files):

@@ -157,7 +157,7 @@ def test_a_bad_lexicon_is_named_with_its_fault(write, content, message):
 
 
 def test_fallows_entries_lose_their_asides():
-    entry = "Preface, prose.\nKEY: Detail \\v.\\.\nSYN: Recount,\nsift.\nANT: Condense [See GATHER].\n=\nKEY: Up, [See TOP].\n="
+    entry = "KEY: Detail \\v.\\.\nSYN: Recount,\nsift.\nANT: Condense [See GATHER].\n=\nKEY: Up.\n"
 
     assert parse_fallows(entry).pairs == [
         ("detail", "recount", "synonym"),

@@ -1,3 +1,4 @@
+import gzip
 import os
 import resource
 import signal
@@ -119,6 +120,22 @@ def test_a_job_that_runs_out_of_memory_is_given_up_with_the_reason(cluster, writ
 
     assert (job["state"], job["attempts"]) == ("failed", 2)
     assert "ran out of memory" in job["error"]
+
+
+@pytest.mark.parametrize(
+    ("start", "filler", "setting"),
+    [
+        (b"a 1.0 2.0\nb 1.0 2.0\n", b"x", "LINE_BYTES"),
+        (b"99999999999 300\n", b"\0", "WORDS"),
+        (b"2 99999999\n", b"\0", "DIMENSIONS"),
+    ],
+)
+def test_a_file_past_a_limit_is_refused_within_a_memory_cap(cluster, write, start, filler, setting):
+    gigabyte = gzip.compress(start) + gzip.compress(filler * 2**24) * 64
+    client = cluster.api(max_job_memory_bytes=800 * 2**20).client
+    job = client.wait(client.submit(client.upload(write("bomb.gz", gigabyte))["source"], dry_run=True)["id"])
+
+    assert f"TAXOFIT_MAX_{setting}" in job["error"]
 
 
 def test_a_job_that_takes_too_long_is_stopped(cluster, toy_job):

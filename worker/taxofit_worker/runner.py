@@ -22,7 +22,7 @@ from taxofit_worker.models import summarise
 from taxofit_worker.sources import resolve_sources
 
 _HEARTBEAT_SECONDS = 0.4
-_SECRETS = "TAXOFIT_API_KEYS", "TAXOFIT_READ_KEYS", "TAXOFIT_DATABASE_URL", "TAXOFIT_BROKER_URL"
+_SECRETS = "TAXOFIT_API_KEYS", "TAXOFIT_READ_KEYS", "TAXOFIT_DATABASE_URL", "TAXOFIT_BROKER_URL", "PGPASSWORD"
 
 
 class _Child:

@@ -4,6 +4,7 @@ import os
 import socket
 import sys
 import tempfile
+from contextlib import ExitStack
 
 import uvicorn
 
@@ -29,8 +30,9 @@ def serve(host: str, port: int, workers: int) -> None:
     Database(settings).migrate().engine.dispose()
 
     print(f"taxofit is at http://{host}:{port}, with its data in {settings.data_dir}", file=sys.stderr)
-    with tempfile.TemporaryDirectory(prefix="taxofit-metrics-") as metrics:
+    with ExitStack() as stack:
         if workers > 1:
+            metrics = stack.enter_context(tempfile.TemporaryDirectory(prefix="taxofit-metrics-"))
             os.environ.setdefault("PROMETHEUS_MULTIPROC_DIR", metrics)
         uvicorn.run(
             "taxofit_app.api.app:create_app",

@@ -1,11 +1,15 @@
 import { element } from "./dom.js";
 
-const RADIUS = 118;
+const RADIUS = 122;
+const HUB = 22;
 
 export function movementMap(word, points) {
   const reach = Math.max(0.1, ...points.flatMap(({ before, after }) => [Math.hypot(...before), Math.hypot(...after)]));
-  // The root spreads out the near words, which are the many.
-  const place = ([x, y]) => [x, y].map((part) => (RADIUS * part) / Math.sqrt(reach * (Math.hypot(x, y) || 1)));
+  // The root spreads out the near words, which are the many, and the hub leaves room for the word itself.
+  const place = ([x, y]) => {
+    const distance = Math.hypot(x, y) || 1e-9;
+    return [x, y].map((part) => (part / distance) * (HUB + (RADIUS - HUB) * Math.sqrt(distance / reach)));
+  };
   const marks = points.map((point) => {
     const [[x1, y1], [x2, y2]] = [place(point.before), place(point.after)];
     const [x, y] = Math.hypot(x1, y1) > Math.hypot(x2, y2) ? [x1, y1] : [x2, y2];

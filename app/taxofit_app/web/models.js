@@ -4,7 +4,7 @@ import { button, element, fill, find, onSubmit, option, showIn } from "./dom.js"
 const FORMATS = ["npz", "word2vec", "word2vec-binary", "glove", "solr", "elasticsearch", "textattack"];
 const list = find("#model-list");
 
-export const modelName = ({ embeddings, method }) => `${embeddings}, ${method}`;
+export const modelName = ({ embeddings, method, lexicons }) => `${[embeddings, ...lexicons].join(" + ")}, ${method}`;
 
 function modelCard(model) {
   const { id } = model;
@@ -16,8 +16,8 @@ function modelCard(model) {
   onSubmit(exporter, (query) => showIn(status, () => download(`models/${id}/export`, query)));
   const report = `models/${id}/report.html`;
   const openReport = () => (key.get() ? showIn(status, () => download(report, {}, "report.html")) : open(address(report)));
-  const tick = element("input", { type: "checkbox", value: id, change: compareTicked, "aria-label": `Compare ${modelName(model)}` });
-  const facts = `${model.words.toLocaleString()} words · ${model.lexicons.join(" + ") || "no lexicon"} · ${new Date(model.created).toLocaleString()} · ${id}`;
+  const tick = element("input", { type: "checkbox", value: id, name: modelName(model), change: compareTicked, "aria-label": `Compare ${modelName(model)}` });
+  const facts = `${model.words.toLocaleString()} words · ${new Date(model.created).toLocaleString()} · ${id}`;
   return element(
     "div.card",
     {},
@@ -37,11 +37,12 @@ function scoreCell({ scores, against_first: tests }, name) {
 }
 
 function compareTicked() {
-  const ids = [...list.querySelectorAll(".tick :checked")].map((box) => box.value);
+  const names = new Map([...list.querySelectorAll(".tick :checked")].map((box) => [box.value, box.name]));
+  const ids = [...names.keys()];
   return showIn(find("#comparison"), async () => {
     if (!ids.length) return element("p", {}, "Tick models to compare their scores.");
     const { benchmarks, models } = await api("compare", { query: { models: ids } });
-    const head = element("tr", {}, element("th", {}, "Benchmark"), models.map((model) => element("th.number", {}, modelName(model))));
+    const head = element("tr", {}, element("th", {}, "Benchmark"), models.map(({ id }) => element("th.number", {}, names.get(id))));
     const rows = benchmarks.map((name) => element("tr", {}, element("td", {}, name), models.map((model) => scoreCell(model, name))));
     const legend = element("small", {}, "Before → after. Red is a loss. p is of a paired test against the first column.");
     return element("div.card", {}, element("h2", {}, "Scores"), element("div.scroll", {}, element("table", {}, head, rows)), legend);

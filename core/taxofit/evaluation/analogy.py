@@ -1,6 +1,6 @@
 """Analogy benchmarks. The plain methods search the whole vocabulary exactly."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import permutations
 from typing import Any, NamedTuple
 
@@ -13,6 +13,8 @@ from taxofit.model.lookup import Word
 from taxofit.model.model import Model
 from taxofit.model.space import Space
 
+_SET_METHODS = "3cosavg", "lrcos"
+METHODS = "default", *SCORINGS, "pairdistance", *_SET_METHODS
 _RANDOM_NEGATIVES = 50
 
 
@@ -112,27 +114,32 @@ def _accuracy(answers: Ints | list[int], entries: list[Known]) -> float:
     return round(float(np.mean([answer in entry.answers for answer, entry in zip(answers, entries, strict=True)])), 4)
 
 
-def _score_category(model: Model, asked: list[tuple[int, int, Known]], entries: list[Known]) -> dict[str, Any]:
-    questions, wanted = (np.array([(a, b, entry.word) for a, b, entry in asked]), [entry for _, _, entry in asked])
-    scores: dict[str, Any] = {"default": {"after": _accuracy(_default_answers(model, questions), wanted)}}
-    for when, space in {"before": model.original, "after": model.fitted}.items():
-        for method in (*SCORINGS, "pairdistance"):
-            scores.setdefault(method, {})[when] = _accuracy(pair_answers(space, questions, method), wanted)
-        for method in ("3cosavg", "lrcos") if entries else ():
-            scores.setdefault(method, {})[when] = _accuracy(set_answers(space, entries, method), entries)
+def _score_category(
+    model: Model, asked: list[tuple[int, int, Known]], entries: list[Known], methods: Sequence[str]
+) -> dict[str, Any]:
+    questions, wanted = np.array([(a, b, entry.word) for a, b, entry in asked]), [entry for _, _, entry in asked]
+    spaces = {"before": model.original, "after": model.fitted}
+    scores = {}
+    for method in methods:
+        if method == "default":
+            scores[method] = {"after": _accuracy(_default_answers(model, questions), wanted)}
+        elif method not in _SET_METHODS:
+            scores[method] = {when: _accuracy(pair_answers(spaces[when], questions, method), wanted) for when in spaces}
+        elif entries:
+            scores[method] = {when: _accuracy(set_answers(spaces[when], entries, method), entries) for when in spaces}
     return scores
 
 
-def score_analogies(model: Model, dataset: Dataset) -> dict[str, Any]:
+def score_analogies(model: Model, dataset: Dataset, methods: Sequence[str] = METHODS) -> dict[str, Any]:
     """`before` and `after` are plain 3CosAdd. `default` consults the lexicon, and is not comparable with them."""
     categories, answerable = {}, 0
     for name, listed in dataset.categories.items():
         entries = [known for entry in listed if (known := _known(model, entry))]
         if asked := [(given.word, given.answers[0], entry) for given, entry in permutations(entries, 2)]:
-            categories[name], answerable = _score_category(model, asked, entries), answerable + len(asked)
+            categories[name], answerable = _score_category(model, asked, entries, methods), answerable + len(asked)
     found = ((model.vocabulary.find(a), model.vocabulary.find(b), _known(model, c)) for a, b, c in dataset.questions)
     if asked := [(a, b, entry) for a, b, entry in found if entry and min(a, b) >= 0]:
-        categories["all"], answerable = _score_category(model, asked, []), answerable + len(asked)
+        categories["all"], answerable = _score_category(model, asked, [], methods), answerable + len(asked)
     total = len(dataset.questions) + sum(len(each) * (len(each) - 1) for each in dataset.categories.values())
     result = {
         "metric": "accuracy",
@@ -150,5 +157,7 @@ def score_analogies(model: Model, dataset: Dataset) -> dict[str, Any]:
         for method, scores in next(iter(categories.values())).items()
     }
     return (
-        result | means["3cosadd"] | {"default": means["default"]["after"], "methods": means, "categories": categories}
+        result
+        | means["3cosadd"]
+        | {"default": means.get("default", {}).get("after"), "methods": means, "categories": categories}
     )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -14,6 +15,7 @@ from taxofit.unpacking import UserFile, read_text
 
 Task = Literal["similarity", "graded entailment", "direction", "detection", "classification", "analogy"]
 _FEWEST_ROWS = 3
+_RATING_HEADING = re.compile(r"^(score|rating|sim(ilarity)?|relatedness|gold|human.*|mean|avg.*|label|relation)$")
 _WORD_HEADING = re.compile(r"(?i)(word|term|w)[ _]?[1-4a-d]|[a-d]")
 
 
@@ -90,6 +92,10 @@ def read_benchmark(file: UserFile) -> Dataset:
     """Two words and a rating, two words and a label, or the four words of an analogy."""
     rows = [Row(line, [cell.lower() for cell in cells]) for line, cells in read_rows(file, read_text(file))]
     rows = [row for row in rows if not row.cells[0].startswith(":")]  # word2vec's section headings
+    if _mostly_numbers(rows, 0) and not _rating_column(rows):  # the rating comes first
+        rows = [Row(line, cells[1:] + cells[:1]) for line, cells in rows]
+    elif _mostly_numbers(rows, 0):  # a row number does
+        rows = [Row(line, cells[1:] or cells) for line, cells in rows]
     column = _rating_column(rows)
     rows = _body(rows, column)
     if len(rows) < _FEWEST_ROWS:
@@ -106,18 +112,20 @@ def read_benchmark(file: UserFile) -> Dataset:
     return Dataset(file.name, "similarity" if column else "classification", [(c[0], c[1]) for c in table], gold)
 
 
+def _mostly_numbers(rows: list[Row], column: int) -> bool:
+    return 2 * sum(len(cells) > column and to_number(cells[column]) is not None for _, cells in rows) > len(rows)
+
+
 def _rating_column(rows: list[Row]) -> int:
     """The first column after the words that mostly holds numbers, or 0."""
-    for column in range(2, 6):
-        if 2 * sum(len(cells) > column and to_number(cells[column]) is not None for _, cells in rows) > len(rows):
-            return column
-    return 0
+    return next((column for column in range(2, 6) if _mostly_numbers(rows, column)), 0)
 
 
 def _body(rows: list[Row], column: int) -> list[Row]:
-    """Skip titles and a header."""
+    """Skip titles, and a header if there is one. Every later row must be sound."""
     for place, (_, cells) in enumerate(rows[:10]):
-        rated = len(cells) > column > 0 and to_number(cells[column]) is not None
-        if len(cells) > 2 and (rated or not (column or all(map(_WORD_HEADING.fullmatch, cells[:2])))):
-            return rows[place:]
-    return rows
+        if len(cells) > 2 and (
+            all(map(_WORD_HEADING.fullmatch, cells[:2])) or _RATING_HEADING.search(cells[column or 2])
+        ):
+            return rows[place + 1 :]
+    return list(dropwhile(lambda row: len(row.cells) < 2, rows))

@@ -14,6 +14,7 @@ import numpy as np
 from taxofit.arrays import Floats, Ints
 from taxofit.model.folder import map_array, save_arrays
 
+_ID_BYTES = 8
 _BLOCK = 32  # codes that FAISS scans at once
 
 
@@ -29,24 +30,28 @@ def write_index(folder: Path, space: str, index: Any) -> None:
     sizes = []
     with (folder / f"{space}.lists").open("wb") as stream:
         for number in range(index.nlist):
-            count = lists.list_size(number)
-            sizes.append(count + -count % _BLOCK)
-            if count:
-                stream.write(faiss.rev_swig_ptr(lists.get_codes(number), sizes[-1] * index.code_size).data)
-                ids = faiss.rev_swig_ptr(lists.get_ids(number), count)
-                stream.write(np.pad(ids, (0, sizes[-1] - count), constant_values=-1).data)
+            sizes.append(count := lists.list_size(number))
+            if room := count + -count % _BLOCK:
+                stream.write(faiss.rev_swig_ptr(lists.get_codes(number), room * index.code_size).data)
+                stream.write(np.pad(faiss.rev_swig_ptr(lists.get_ids(number), count), (0, room - count)).data)
     index.reset()
     (folder / f"{space}.faiss").write_bytes(faiss.serialize_index(index).data)
-    save_arrays(folder, space, {"list_sizes": np.array(sizes, np.uint64)})
+    save_arrays(folder, space, {"list_sizes": np.array(sizes, np.int64)})
 
 
 class Index:
     def __init__(self, folder: Path, space: str) -> None:
         self._index = faiss.deserialize_index(np.fromfile(folder / f"{space}.faiss", np.uint8))
-        sizes, path = map_array(folder, f"{space}.list_sizes").copy(), folder / f"{space}.lists"
+        sizes, path = map_array(folder, f"{space}.list_sizes"), folder / f"{space}.lists"
         self._codes = faiss.OnDiskInvertedLists(self._index.nlist, self._index.code_size, str(path))
         self._codes.read_only, self._codes.prefetch_nthread, self._codes.totsize = (True, 0, path.stat().st_size)
-        self._codes.set_all_lists_sizes(faiss.swig_ptr(sizes))
+        self._codes.lists.clear()
+        entry = faiss.OnDiskOneList()
+        entry.offset = 0
+        for size in sizes.tolist():
+            entry.size, entry.capacity = size, size + -size % _BLOCK
+            self._codes.lists.push_back(entry)
+            entry.offset += entry.capacity * (self._index.code_size + _ID_BYTES)
         self._codes.do_mmap()
         self._index.replace_invlists(self._codes, False)
         self._index.ntotal = int(sizes.sum())

@@ -19,6 +19,7 @@ from taxofit.model.space import Space
 _SHARES = 0.04, 0.08, 0.15, 0.25, 0.4, 0.6, 1.0  # of the lists
 _CALL_COST = 0.05  # of a search of them all
 _RECALL_TARGET = 0.998  # above the 0.995 that users should see, since a sample is noisy
+_MOST_LISTS = 768  # so that building grows no faster than the vocabulary
 _K = 11  # ten neighbours, and the word itself
 _QUERIES = 600
 _MOST_NEIGHBORS = 20
@@ -32,7 +33,7 @@ def _centroids(sample: Floats, count: int) -> Any:
 
 def build_index(space: Space) -> None:
     size, random = len(space.vectors), np.random.default_rng(0)
-    lists = int(size**0.5)
+    lists = min(int(size**0.5), _MOST_LISTS)
     sample = padded(space.directions(random.choice(size, min(size, 32 * lists), replace=False)))
     width, centroids = sample.shape[1], _centroids(sample, lists)
     codes = width if width < 128 else width // 2  # with few dimensions, each needs a code of its own
@@ -48,7 +49,9 @@ def _exact_cutoffs(space: Space, queries: Floats) -> Floats:
     """The cosine of each query's k-th nearest row."""
     best = np.full((len(queries), _K), -1, np.float32)
     for block in blocks(len(space.vectors)):
-        best = np.partition(np.hstack([best, queries @ space.directions(block).T]), -_K, axis=1)[:, -_K:]
+        cosines = queries @ space.directions(block).T
+        changed = cosines.max(axis=1) > best.min(axis=1)
+        best[changed] = np.partition(np.hstack([best[changed], cosines[changed]]), -_K, axis=1)[:, -_K:]
     return best.min(axis=1)
 
 

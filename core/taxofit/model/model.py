@@ -1,7 +1,6 @@
 """A fitted model: a folder mapped into memory, and the questions that it answers."""
 
 import json
-import math
 import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -93,12 +92,17 @@ class Model:
         table, a, b = self.space(space), self.look_up(a), self.look_up(b)
         return max(-1.0, min(1.0, float(a.direction(table).dot(b.direction(table)))))
 
+    def exact_similarities(self, first: list[str], second: list[str], space: SpaceName) -> Floats:
+        """The quick part of a batch: NaN wherever a word is not spelled just as the model has it."""
+        table, a, b = self.space(space), self.vocabulary.find_exact(first), self.vocabulary.find_exact(second)
+        cosines = pair_cosines(table.vectors, a, b, table.lengths)
+        cosines[(a == MISSING) | (b == MISSING)] = np.nan
+        return cosines
+
     def similarities(self, pairs: Sequence[Sequence[str]], *, space: SpaceName = "fitted") -> Floats:
         """The cosines of many pairs at once, with NaN where a word is unknown."""
-        first, second = (self.vocabulary.find_exact([pair[end] for pair in pairs]) for end in (0, 1))
-        cosines = pair_cosines(self.space(space).vectors, first, second)
-        for place in np.flatnonzero((first == MISSING) | (second == MISSING)).tolist():
-            cosines[place] = math.nan
+        cosines = self.exact_similarities([pair[0] for pair in pairs], [pair[1] for pair in pairs], space)
+        for place in np.flatnonzero(np.isnan(cosines)).tolist():
             with suppress(UnknownWordError):
                 cosines[place] = self.similarity(*(self.look_up(word, False) for word in pairs[place]), space=space)
         return cosines

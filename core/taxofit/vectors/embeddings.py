@@ -10,6 +10,7 @@ import numpy as np
 from taxofit.arrays import Floats
 from taxofit.errors import InputError, LimitError
 from taxofit.settings import Settings
+from taxofit.vectors.layout import DECIMAL
 
 # A float32 sum of squares overflows well before the numbers themselves do.
 _LARGEST = 1e15
@@ -125,6 +126,8 @@ def collect(
             raise InputError(f"{name} is truncated: {mismatch}. Copy or download it again.")
         notes.append(mismatch)
     words = [word.decode(errors="replace") for word in raw_words]
+    if 2 * sum(bool(DECIMAL.fullmatch(word)) for word in raw_words[:100]) > min(len(words), 100):
+        raise InputError(f"{name} has numbers but no words. Start each row with its word.")
     if broken := [word for word in words if "\ufffd" in word]:
         notes.append(f"words with bytes that are not UTF-8, replaced: {len(broken):,}, such as {broken[0]!r}")
     return without_prefix(name, words, np.frombuffer(numbers, np.float32).reshape(-1, dimensions), notes)

@@ -28,7 +28,7 @@ class Layout:
 
 def _numbers(line: bytes, separator: bytes) -> list[bytes]:
     """The numbers that end a line, last first. The first field is the word, whatever it looks like."""
-    fields = line.replace(separator, b" ").split()
+    fields = [field.strip(b'"') for field in line.replace(separator, b" ").split()]
     return list(takewhile(_NUMBER.fullmatch, reversed(fields if line.startswith(separator) else fields[1:])))
 
 

@@ -97,4 +97,6 @@ def _split(file: UserFile, layout: Layout, number: int, line: bytes) -> tuple[by
     word = line[: len(word)].strip()
     if layout.separator != b" " and len(word) > 2 and word.startswith(b'"') and word.endswith(b'"'):
         word = word[1:-1].replace(b'""', b'"')
-    return word, b" ".join(numbers).replace(b",", b".")
+    elif layout.separator != b" " and (layout.separator in word or word.endswith(b'"')) and len(word) > 1:
+        raise file.error(number, f"expected one word and {layout.dimensions} numbers. Look for a stray separator.")
+    return word, b" ".join(numbers).replace(b",", b".").replace(b'"', b"")

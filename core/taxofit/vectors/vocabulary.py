@@ -98,8 +98,10 @@ class Vocabulary:
         return min(self.spellings(word), key=distance, default=MISSING)
 
     def _look_up(self, kind: str, words: Iterable[str]) -> Ints:
-        hashes, keys = self.arrays[f"{kind}_hashes"], _hashes(map(_utf8, words))
-        places = np.minimum(np.searchsorted(hashes, keys), len(hashes) - 1)
+        hashes, keys = self.arrays[f"{kind}_hashes"], _hashes([word.encode("utf-8", "surrogatepass") for word in words])
+        # Searching in ascending order keeps to the same cache lines.
+        order, places = np.argsort(keys), np.empty(len(keys), np.intp)
+        places[order] = np.minimum(np.searchsorted(hashes, keys[order]), len(hashes) - 1)
         return np.where(hashes[places] == keys, self.arrays[f"{kind}_rows"][places], MISSING)
 
     def find_exact(self, words: Iterable[str]) -> Ints:

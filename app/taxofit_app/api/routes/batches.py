@@ -1,13 +1,13 @@
 """Many questions to a request. An unknown word fails its own item, and not the batch."""
 
 from collections.abc import Callable
+from math import isnan
 from typing import Annotated, Any, Generic
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 from typing_extensions import TypedDict
 
-from taxofit.arrays import pair_cosines
 from taxofit.errors import LimitError, UnknownWordError
 from taxofit.model.analogies import AnalogyMethod
 from taxofit.model.model import Model, SpaceName
@@ -104,12 +104,12 @@ def similarities(request: Request, batch: InSpace[TwoWords]) -> Response:
     """Only an item whose words were not found exactly as given has `forms`."""
     id, model = _open(request, batch)
     items: list[Any] = batch.items
-    first, second = (model.vocabulary.find_exact([item[end] for item in items]) for end in "ab")
-    for item, score in zip(items, pair_cosines(model.space(batch.space).vectors, first, second).tolist(), strict=True):
-        item["similarity"] = score
-    for place in ((first < 0) | (second < 0)).nonzero()[0]:
-        del items[place]["similarity"]
-        items[place] = _try(Answers.similarity, model, items[place], {"space": batch.space})
+    scores = model.exact_similarities([item["a"] for item in items], [item["b"] for item in items], batch.space)
+    for place, score in enumerate(scores.tolist()):
+        if isnan(score):
+            items[place] = _try(Answers.similarity, model, items[place], {"space": batch.space})
+        else:
+            items[place]["similarity"] = score
     return json_response({"model": id, "results": items})
 
 

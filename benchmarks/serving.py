@@ -1,0 +1,92 @@
+"""The HTTP API beside gensim behind FastAPI, one process each. Needs `wrk`."""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import urlencode
+
+import httpx2 as httpx
+import numpy as np
+import orjson
+import psutil
+
+import taxofit
+from benchmarks.cluster import Cluster, free_port
+from benchmarks.speed import as_gensim, report, timed
+
+ROUTES = {"similarity": ["a", "b"], "neighbors": ["word"], "analogy": ["a", "b", "c"]}
+SCRIPT = """
+local paths, n = {}, 0
+for path in io.lines(os.getenv("PATHS")) do paths[#paths + 1] = wrk.format("GET", path) end
+request = function() n = n % #paths + 1; return paths[n] end
+"""
+
+
+def load(url, paths, folder):
+    """Requests a second, and the 99th percentile."""
+    (folder / "paths").write_text("\n".join(paths))
+    (folder / "load.lua").write_text(SCRIPT)
+    command = ["wrk", "-t1", "-c8", "-d5s", "--latency", "-s", folder / "load.lua", url]
+    output = subprocess.check_output(command, env=os.environ | {"PATHS": str(folder / "paths")}, text=True)
+    assert "Non-2xx" not in output, output
+    return float(re.search(r"Requests/sec:\s+(\S+)", output)[1]), re.search(r"99%\s+(\S+)", output)[1]
+
+
+def main(folder, with_peer):
+    model, random = taxofit.load(folder), np.random.default_rng(7)
+
+    def draw(count, roles):
+        rows = random.integers(len(model.vocabulary), size=(count, len(roles)))
+        return [dict(zip(roles, model.vocabulary.words(some), strict=True)) for some in rows]
+
+    with Cluster() as cluster:
+        cluster.publish(folder)
+        start_up, ours = timed(cluster.api)
+        first, _ = timed(lambda: ours.client.neighbors(**draw(1, ["word"])[0]))
+        print(f"start-up {start_up:.2f} s, first query {first:.2f} s")
+        urls = [ours.url]
+        if with_peer:
+            command = [
+                sys.executable,
+                "-m",
+                "uvicorn",
+                "benchmarks.peer_server:app",
+                "--no-access-log",
+                "--port",
+                port := free_port(),
+            ]
+            cluster.start(command, port, env=os.environ | {"MODEL": str(folder)})
+            urls.append(f"http://127.0.0.1:{port}")
+        for route, roles in ROUTES.items():
+            paths = [f"/{route}?{urlencode(query)}" for query in draw(30_000, roles)]
+            results = [load(url, paths, cluster.folder) for url in urls]
+            shown = "   peer ".join(f"{rate:8,.0f}/s, p99 {p99:>8}" for rate, p99 in results)
+            print(f"GET /{route:11} taxofit {shown}   {results[0][0] / results[-1][0]:.2f}x", flush=True)
+        memory = psutil.Process(ours.process.pid).memory_info()
+        print(f"the API process's own memory: {(memory.rss - memory.shared) / 2**20:.0f} MB")
+        if with_peer:
+            peer, items, http = as_gensim(model.words, model.fitted.vectors), draw(10_000, "ab"), httpx.Client()
+
+            def batch():
+                response = http.post(
+                    f"{ours.url}/similarity",
+                    content=orjson.dumps({"items": items}),
+                    headers={"Content-Type": "application/json"},
+                )
+                return orjson.loads(response.content)["results"]
+
+            sides = batch, lambda: [peer.similarity(item["a"], item["b"]) for item in items]
+            report(
+                "10,000 similarities", *(1000 * np.median([timed(side)[0] for _ in range(9)]) for side in sides), "ms"
+            )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("--no-peer", action="store_true")
+    arguments = parser.parse_args()
+    main(arguments.model.resolve(), not arguments.no_peer)

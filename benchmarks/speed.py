@@ -1,0 +1,149 @@
+"""The library beside its peers, on a vector file of your choice."""
+
+import argparse
+import subprocess
+import tempfile
+import warnings
+from itertools import product
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+from gensim.models import KeyedVectors
+
+import taxofit
+from benchmarks.cluster import TAXOFIT
+from benchmarks.engine import print_race, race
+from taxofit.arrays import pair_cosines
+from taxofit.evaluation.correlation import spearman
+from taxofit.evaluation.datasets import load_benchmarks
+from taxofit.lexicon.binding import bind
+from taxofit.lexicon.constraints import senses_by_row
+from taxofit.lexicon.matching import match_terms
+from taxofit.lexicon.pairs import Relation, ends, only
+from taxofit.lexicon.wordnet import wordnet
+from taxofit.methods import METHODS
+from taxofit.training.device import choose_device
+
+
+def timed(action):
+    start = perf_counter()
+    result = action()
+    return perf_counter() - start, result
+
+
+def report(work, ours, theirs, unit="s", note=""):
+    print(
+        f"{work:34} taxofit {ours:9.3f} {unit}   peer {theirs:9.3f} {unit}   {theirs / ours:7.1f}x  {note}", flush=True
+    )
+
+
+def as_gensim(words, vectors):
+    peer = KeyedVectors(vectors.shape[1])
+    peer.add_vectors(words, vectors)
+    return peer
+
+
+def fitting(source, folder):
+    """`df` on WordNet against plain PyTorch, and a whole default job against that training alone."""
+    embeddings, method = taxofit.read_embeddings(source), METHODS["df"]()
+    binding = bind([wordnet()], embeddings, compose=False)
+    plan = method.plan(binding.constraints[method.selects(binding.constraints)], embeddings.vectors, 0)
+
+    def development_scores(table):
+        scores = []
+        for dataset in load_benchmarks(["simverb500", "ws353sim"], {})[0]:
+            rows = np.array([binding.vocabulary.find_all(pair) for pair in dataset.pairs])
+            known = rows.min(axis=1) >= 0
+            scores.append(
+                f"{dataset.name} {spearman(pair_cosines(table, *rows[known].T), np.array(dataset.gold)[known]):.3f}"
+            )
+        return ", ".join(scores)
+
+    results = race(embeddings.vectors, plan, choose_device())
+    print_race(results, plan, development_scores)
+    whole, _ = timed(
+        lambda: subprocess.run([*TAXOFIT, "fit", source, "--out", folder / "job"], check=True, capture_output=True)
+    )
+    report("whole default job", whole, results["plain PyTorch"][1])
+
+
+def margins(source, folder):
+    """NLTK gets a sample, with its synsets already loaded."""
+    from taxofit.lexicon.wordnet_compiler import open_wordnet
+
+    lexicon = wordnet()
+    binding = bind([lexicon], taxofit.read_embeddings(source), compose=False)
+    senses = senses_by_row(lexicon, match_terms(lexicon, binding.vocabulary).rows, len(binding.vocabulary))
+    pairs = ends(only(binding.constraints, Relation.SYNONYM, Relation.ANTONYM, Relation.HYPERNYM))
+    ours, _ = timed(lambda: lexicon.taxonomy.wu_palmer(senses, *pairs.T))
+    with open_wordnet() as reader:
+        sample = [[reader.synsets(binding.vocabulary[row]) for row in pair] for pair in pairs[:: len(pairs) // 1000]]
+        theirs, _ = timed(
+            lambda: [a.wup_similarity(b) for x, y in sample for a, b in product(x, y) if a.pos() == b.pos()]
+        )
+    report("Wu-Palmer, a pair of words", ours / len(pairs) * 1e6, theirs / len(sample) * 1e6, "µs")
+
+
+def files(source, folder):
+    model = taxofit.fit(source, [], method="none", benchmarks=[])
+    peer = as_gensim(model.words, model.original.vectors)
+    for kind, format in {"text": "word2vec", "binary": "word2vec-binary"}.items():
+        binary, path = kind == "binary", folder / kind
+        theirs, _ = timed(lambda: peer.save_word2vec_format(path, binary=binary))
+        report(f"writing {kind}", timed(lambda: model.export(folder / "ours", format))[0], theirs)
+        theirs, _ = timed(lambda: KeyedVectors.load_word2vec_format(path, binary=binary))
+        report(f"reading {kind}", timed(lambda: taxofit.read_embeddings(path))[0], theirs)
+
+
+def search(source, folder):
+    """`source` may be a model folder. Words are drawn evenly, so most are rare, which is the hard case."""
+    model = taxofit.load(source) if source.is_dir() else taxofit.fit(source, benchmarks=[])
+    peer, random = as_gensim(model.words, model.fitted.vectors), np.random.default_rng(7)
+    for pool, size in {"any word": len(model.words), "common words": 30_000}.items():
+        asked = [[model.words[row] for row in rows] for rows in random.integers(size, size=(600, 3))]
+        for name, (ask, ask_peer) in {
+            "neighbours": (lambda q, **how: model.neighbors(q[0], **how), lambda q: peer.most_similar(q[0])),
+            "3CosAdd": (
+                lambda q, **how: model.analogy(*q, method="3cosadd", **how),
+                lambda q: peer.most_similar(q[1:], q[:1]),
+            ),
+            "default analogy": (lambda q, **how: model.analogy(*q, **how), lambda q: peer.most_similar(q[1:], q[:1])),
+        }.items():
+            exact = [ask(question, exact=True) for question in asked[:300]]
+            ask(asked[0]), ask_peer(asked[0])
+            ours, found = timed(lambda: list(map(ask, asked)))
+            theirs, _ = timed(lambda: list(map(ask_peer, asked[:100])))
+            recall = np.mean(
+                [one.score >= true[-1].score - 1e-5 for some, true in zip(found, exact, strict=False) for one in some]
+            )
+            report(f"{name}, {pool}", ours / 0.6, theirs / 0.1, "ms", f"recall@10 {recall:.4f}")
+
+
+def transformer(source, folder):
+    """Needs sentence-transformers."""
+    from sentence_transformers import SentenceTransformer
+
+    from taxofit.distill.encoder import Encoder
+    from taxofit.distill.source import _download
+    from taxofit.distill.vocabulary import Mention
+
+    name, words = "sentence-transformers/all-MiniLM-L6-v2", taxofit.read_embeddings(source).words
+    words = words[:: len(words) // 8000]
+    encoder, peer = Encoder(name, _download(name), -1, "all", choose_device()), SentenceTransformer(name)
+    mentions = [Mention(row, row, 0, len(word)) for row, word in enumerate(words)]
+    peer.encode(words[:100])
+    ours, _ = timed(lambda: encoder.encode(words, mentions, len(words), lambda share: None))
+    report("transformer to static vectors", ours, timed(lambda: peer.encode(words))[0])
+
+
+if __name__ == "__main__":
+    works = {work.__name__: work for work in (fitting, margins, files, search, transformer)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("vectors", type=Path)
+    parser.add_argument("works", nargs="+", choices=works)
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    for name in arguments.works:
+        with tempfile.TemporaryDirectory() as scratch:
+            works[name](arguments.vectors, Path(scratch))
