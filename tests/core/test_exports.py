@@ -91,3 +91,10 @@ def test_a_bad_export_leaves_an_earlier_file_alone(toy_model, write):
     with pytest.raises(TaxofitError, match="format"):
         toy_model.export(earlier, "parquet")
     assert earlier.read_text() == "precious"
+
+
+def test_with_no_dictionary_a_near_word_is_never_guessed_to_be_a_synonym(toy_files, write, tmp_path):
+    model = taxofit.fit(toy_files.vectors, [write("synonyms.txt", "cheap, inexpensive\n")], benchmarks=[])
+    model.export(tmp_path / "rules", "solr", terms=model.words, min_score=0)
+
+    assert (tmp_path / "rules").read_text() == "cheap => cheap, inexpensive\ninexpensive => inexpensive, cheap\n"

@@ -1,3 +1,4 @@
+from itertools import combinations
 from typing import get_args
 
 import numpy as np
@@ -188,3 +189,12 @@ def test_a_deep_hierarchy_gets_its_lengths_in_order():
     sizes = taxofit.fit(embeddings, [lexicon], benchmarks=[]).fitted.lengths
 
     assert np.mean([sizes[node] < sizes[parent] for node, parent in parents.items()]) > 0.98
+
+
+def test_every_pair_of_a_small_group_of_synonyms_comes_closer(write):
+    model = taxofit.fit(
+        Embeddings(toy.WORDS, toy.vectors()), [write("synonyms.txt", "sofa, couch, settee, table\n")], benchmarks=[]
+    )
+    pairs = list(combinations(["sofa", "couch", "settee", "table"], 2))
+
+    assert (model.similarities(pairs) > model.similarities(pairs, space="original")).all()

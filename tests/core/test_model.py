@@ -85,7 +85,8 @@ def test_entailment_has_a_direction_and_a_chain(toy_model):
     assert (up.entails, up.direction, up.chain) == (True, "forward", ["tiger", "feline", "animal"])
     assert (down.entails, down.direction) == (False, "reverse")
     assert up.hyperscore > down.hyperscore
-    assert toy_model.entailment("tiger", "furniture")[1:4] == (False, "none", False)
+    assert toy_model.entailment("tiger", "furniture")[1:4] == (False, "none", True)
+    assert toy_model.entailment("weather", "furniture")[1:4] == (False, "none", False)
     assert words(toy_model.hypernyms("tiger", 2)) == ["feline", "animal"]
     assert set(words(toy_model.hyponyms("canine", 2))) == {"dog", "wolf"}
 

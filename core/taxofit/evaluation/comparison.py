@@ -87,7 +87,7 @@ def run_trials(
                 for values in product(*map(grid.__getitem__, names))
             ]
         )
-    runs = [
+    runs: list[tuple[Trial, dict[str, Any]]] = [
         (trial, {"method": trial.method, "params": trial.params, "seed": seed})
         for group in groups
         for trial in group

@@ -1,4 +1,4 @@
-"""Write the parts of a model folder that are derived from its matrices."""
+"""Fill a model folder from a finished fit."""
 
 import json
 import os
@@ -9,28 +9,45 @@ from typing import Any
 
 import numpy as np
 
-from taxofit.arrays import Floats
+from taxofit.arrays import Floats, blocks
 from taxofit.errors import UnavailableError
 from taxofit.fitting.calibration import entailment_threshold, labelled_examples, relation_classifier
-from taxofit.lexicon.pairs import Pairs
+from taxofit.fitting.fitter import Outcome
+from taxofit.fitting.problem import Problem
+from taxofit.lexicon.pairs import Relation, having
 from taxofit.model.entailment import hyperscore
-from taxofit.model.folder import save_arrays
+from taxofit.model.folder import map_array, save_arrays, save_matrix
+from taxofit.model.relatives import Relatives
 from taxofit.model.space import Space
 
 _SMALLEST_INDEXED = 20_000  # below this a scan is as quick
 
 
+def save_parts(folder: Path, problem: Problem, outcome: Outcome) -> list[str]:
+    """Store the words, the constraints and the fitted vectors. Returns the names of the model's spaces."""
+    size, dimensions = problem.original.shape
+    save_arrays(folder, "vocabulary", problem.binding.vocabulary.arrays)
+    save_arrays(folder, "relatives", Relatives.of(problem.known, problem.forms.lemma_of_each(size)).arrays)
+    save_matrix(folder, "fitted", (size, dimensions), (outcome.vectors[block] for block in blocks(size)))
+    if not outcome.projections:
+        return ["fitted", "original"]
+    fitted, projection = map_array(folder, "fitted"), outcome.projections["synonym"]
+    save_arrays(folder, "projection", outcome.projections)
+    save_matrix(folder, "subspace", (size, projection.shape[1]), (fitted[block] @ projection for block in blocks(size)))
+    return ["fitted", "original", "subspace"]
+
+
 def calibrate(
-    folder: Path, constraints: Pairs, ranked: bool, projections: dict[str, Floats], seed: int
+    folder: Path, problem: Problem, projections: dict[str, Floats], seed: int
 ) -> tuple[dict[str, float], dict[str, Any]]:
     """Store the relation classifier. If hypernyms were fitted, also find each space's entailment threshold."""
     original, fitted = Space(folder, "original"), Space(folder, "fitted")
-    examples = labelled_examples(constraints, original, seed)
+    examples = labelled_examples(problem.known, original, seed)
     classifier, about_classifier = relation_classifier(examples, original, fitted, seed)
     save_arrays(folder, "classifier", classifier._asdict())
     thresholds, about_entailment = {}, {}
     others = np.concatenate([pairs for name, pairs in examples.items() if name not in ("hypernym", "hyponym")])
-    for space in (fitted, original) if ranked else ():
+    for space in (fitted, original) if having(problem.used, Relation.HYPERNYM).any() else ():
         subspaces = projections if space is fitted else None
         true, false = (
             hyperscore(space.vectors[pairs[:, 0]], space.vectors[pairs[:, 1]], subspaces)

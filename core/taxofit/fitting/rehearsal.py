@@ -1,13 +1,22 @@
 """Hold some pairs out of a first fit, to measure how the method does on pairs that it never saw."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from taxofit.arrays import Mask, is_in
 from taxofit.lexicon.pairs import Pairs, Relation, couples, having
+from taxofit.training.plan import Fit
 
 _MOST_HELD = 300
 _FEWEST_HELD = 5
 _LEAST_SALIENCE = 0.1
+
+
+class Rehearsal(NamedTuple):
+    fit: Fit
+    seen: Pairs
+    held: Pairs
 
 
 def hold_out(constraints: Pairs, share: float, seed: int) -> Pairs:

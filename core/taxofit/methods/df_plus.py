@@ -9,6 +9,9 @@ from taxofit.methods.base import BatchSize, Direction, Epochs, Margin, Method, R
 from taxofit.training.plan import Ladder, Plan, Term
 
 _FLAT_SIMILARITY = 0.7  # stands in for Wu-Palmer where two words share no ancestor
+_SMALL_LEXICON = 5000
+_OWN_SYNONYM_COSINE = 0.95
+_OWN_SHARE = 0.8  # of the Wu-Palmer similarity, as the cosine that other pairs of a user's are pulled to
 _TUNED_DIMENSIONS = 300
 _COMMON_WORDS = 12_000
 _ASSOCIATES = 12
@@ -46,13 +49,20 @@ class DynamicFittingPlus(Method):
         return weighed
 
     def plan(self, constraints: Pairs, vectors: Floats, seed: int) -> Plan:
-        synonyms, antonyms, hypernyms, meronyms, glosses = (only(constraints, kind) for kind in self.relations)
+        # In a user's small lexicon the nearest other word of a batch is usually a relative too, and no rival.
+        few = np.count_nonzero(constraints["own"]) < _SMALL_LEXICON
+        unrivalled = constraints["own"] & having(
+            constraints, Relation.SYNONYM, Relation.MERONYM, *[Relation.HYPERNYM] * int(few)
+        )
+        own, rest = constraints.compress(unrivalled), constraints.compress(~unrivalled)
+        own_margins = np.where(having(own, Relation.SYNONYM), _OWN_SYNONYM_COSINE, _OWN_SHARE * own["similarity"])
+        synonyms, antonyms, hypernyms, _, glosses = (only(rest, kind) for kind in self.relations)
         closeness, apart = hypernyms["similarity"], self.antonym_weight / antonyms["steps"]
         terms = [
             term(synonyms, "synonym", synonyms["similarity"], self.synonym_weight, random_rivals=0.5),
             term(antonyms, "antonym", self.antonym_margin, apart, repel=True, rival="none"),
             term(hypernyms, "hypernym", self.hypernym_margin * closeness, self.hypernym_weight * closeness**2),
-            term(meronyms[meronyms["own"]], "meronym", self.gloss_margin, self.gloss_weight),
+            term(own, "own", own_margins, self.synonym_weight, rival="none"),
             term(glosses, "gloss", self.gloss_margin, self.gloss_weight),
             _before_associates(synonyms, constraints, vectors, self.associate_weight, np.random.default_rng(seed)),
         ]
@@ -82,8 +92,7 @@ def _before_associates(
     """
     pool = np.flatnonzero(np.bincount(ends(constraints).ravel()))[:_COMMON_WORDS]
     pool = random.permutation(pool)[: len(pool) // _ASSOCIATES * _ASSOCIATES]
-    stated = synonyms.compress(~synonyms["own"])
-    pairs, weights = np.r_[ends(stated), ends(stated)[:, ::-1]], np.tile(stated["weight"], 2)
+    pairs, weights = np.r_[ends(synonyms), ends(synonyms)[:, ::-1]], np.tile(synonyms["weight"], 2)
     common = np.isin(pairs[:, 0], pool)
     pairs, weights = pairs[common], weights[common]
     # The nearest word in one random part of the pool is one of the nearest few, at a fraction of the cost.

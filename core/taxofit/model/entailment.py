@@ -45,8 +45,11 @@ def stated_direction(relatives: Relatives, row: int, other: int) -> Direction | 
     ranked = [kind for kind in kinds if kind in (Kind.HYPERNYM, Kind.HYPONYM)]
     if ranked:
         return "forward" if ranked[0] == Kind.HYPERNYM else "reverse"
-    same = row >= 0 and other >= 0 and relatives.lemmas[row] == relatives.lemmas[other]
-    return "none" if kinds or same else None
+    if kinds or min(row, other) < 0:
+        return "none" if kinds else None
+    # A user's hierarchy that has both words, and no path between them, has answered.
+    settled = relatives.lemmas[row] == relatives.lemmas[other] or all(map(relatives.in_own_hierarchy, (row, other)))
+    return "none" if settled else None
 
 
 def chain(relatives: Relatives, narrow: int, broad: int) -> list[int]:

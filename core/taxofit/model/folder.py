@@ -2,7 +2,7 @@
 
 import json
 import mmap
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ SPACES = "fitted", "original", "subspace"
 _MATRICES = {f"{space}.npy" for space in SPACES}
 
 
-def save_arrays(folder: Path, group: str, arrays: dict[str, Any]) -> None:
+def save_arrays(folder: Path, group: str, arrays: Mapping[str, Any]) -> None:
     for name, array in arrays.items():
         np.save(folder / f"{group}.{name}.npy", array)
 

@@ -79,6 +79,18 @@ class Relatives:
                     return found
         return np.empty(0, int)
 
+    def _span(self, row: int) -> slice:
+        lemma = row if self.starts[row + 1] > self.starts[row] else self.lemmas[row]
+        return slice(*self.starts[lemma : lemma + 2])
+
+    def in_own_hierarchy(self, row: int) -> bool:
+        span = self._span(row)
+        return bool((self.own[span] & np.isin(self.kinds[span], [Kind.HYPERNYM, Kind.HYPONYM])).any())
+
+    def in_dictionary(self, row: int) -> bool:
+        """Whether a whole language's lexicon has the word, and so would have known its antonyms."""
+        return not self.own[self._span(row)].all()
+
     def kinds_of(self, row: int, others: Ints) -> Ints:
         """What each of the others is to a word. A word's own forms count as its synonyms."""
         if row < 0:

@@ -32,7 +32,7 @@ def expansions(model: Model, terms: Ints | None, min_score: float, k: int, hypon
         order = np.argsort(-scores)
         own = others[order][(relatives.own[entries] & expands)[order]]
         likely = others[order][(scores >= min_score)[order]]
-        if terms is not None:
+        if terms is not None and relatives.in_dictionary(row):
             likely = np.concatenate([likely, _judged_synonyms(model, word, min_score, k)])
         likely = likely[~np.isin(likely, others[~expands]) & (relatives.lemmas[likely] != relatives.lemmas[row])]
         chosen = _without_opposites(model, row, np.concatenate([own[allowed[own]], likely[allowed[likely]][:k]]))
@@ -42,7 +42,9 @@ def expansions(model: Model, terms: Ints | None, min_score: float, k: int, hypon
 
 def _judged_synonyms(model: Model, word: Word, min_score: float, k: int) -> Ints:
     rows, scores, kinds = nearest_allowed(model, model.fitted, word, 2 * k, None, False, False)
+    # A near word that no dictionary knows is as likely to be an opposite.
     near = (scores >= min_score) & (kinds == Kind.UNSTATED)
+    near[near] = [model.relatives.in_dictionary(row) for row in rows[near]]
     labels = classes(model.classifier, pair_features(model, word, rows[near]), kinds[near])
     return rows[near][labels == RELATIONS.index("synonym")]
 
