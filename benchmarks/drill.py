@@ -64,7 +64,7 @@ def faults_of(cluster, embedded):
     } | faults
 
 
-def drill(count, embedded, pause=4.0):
+def drill(count, embedded, pause):
     """Returns the tally of outcomes and of faults."""
     with Cluster(lease_seconds=LEASE, max_attempts=20) as cluster:
         apis, faults = faults_of(cluster, embedded)
@@ -117,5 +117,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=200)
     parser.add_argument("--embedded", action="store_true", help="two `taxofit serve` on SQLite, with no Redis")
+    parser.add_argument("--pause", type=float, default=4, help="seconds between two faults")
     arguments = parser.parse_args()
-    print(*drill(arguments.jobs, arguments.embedded), sep="\n")
+    print(*drill(arguments.jobs, arguments.embedded, arguments.pause), sep="\n")

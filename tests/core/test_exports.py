@@ -45,7 +45,7 @@ def test_rules_are_escaped_one_way_and_free_of_opposites(write, tmp_path):
         write("never-expand.txt", "coffee, java\n"),
     ]
     model = taxofit.fit(taxofit.Embeddings(words, np.eye(11, 64)), lexicons, benchmarks=[])
-    model.export(tmp_path / "solr.txt", "solr", terms=words)
+    model.export(tmp_path / "solr.txt", "solr", terms=[word.replace("_", " ") for word in words])
     model.export(tmp_path / "some.json", "elasticsearch", terms=["tv", "television", "kettle"])
     rules = dict(line.split(" => ") for line in (tmp_path / "solr.txt").read_text().splitlines())
 

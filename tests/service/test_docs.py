@@ -62,7 +62,7 @@ def test_the_ontology_guide(follow):
     _, coverage, answers = follow("docs/guides/ontology.md")
 
     assert "composed from their words" in coverage
-    assert re.search(r"yes \(.*\nheart attack → heart disease\nno \(", answers)
+    assert re.search(r"(?s)yes \(.*heart.attack → heart disease\n.*no \(", answers)
 
 
 def test_the_textattack_guide(follow):

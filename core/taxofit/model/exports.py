@@ -82,7 +82,12 @@ class Export(BaseModel):
         """Always `term => term, others`, which says just what it means, whatever the engine's `expand` is."""
         from taxofit.lexicon.solr import escape
 
-        found = (list(map(escape, rule)) for rule in expansions(model, terms, self.min_score, self.k, self.hyponyms))
+        # The engine knows a term as the user spelled it, which may not be as the vectors do.
+        spellings = dict(zip(model.vocabulary.find_all(self.terms or []).tolist(), self.terms or [], strict=True))
+        found = (
+            [escape(spellings.get(row) or model.vocabulary[row].replace("_", " ")) for row in rule]
+            for rule in expansions(model, terms, self.min_score, self.k, self.hyponyms)
+        )
         # An analyser reduces bare punctuation to nothing, and the engine then rejects the whole file.
         rules = (
             f"{rule[0]} => {', '.join(rule)}" for rule in found if all(any(map(str.isalnum, term)) for term in rule)

@@ -12,8 +12,8 @@ from taxofit.model.relations import RELATIONS, classes
 from taxofit.model.relatives import Kind, shunned
 
 
-def expansions(model: Model, terms: Ints | None, min_score: float, k: int, hyponyms: bool) -> Iterator[list[str]]:
-    """For each term that expands to anything: the term, then what a query for it should also find.
+def expansions(model: Model, terms: Ints | None, min_score: float, k: int, hyponyms: bool) -> Iterator[list[int]]:
+    """For each term that expands to anything: its row, then those that a query for it should also find.
 
     The user's own pairs always count. Other words must be near and be stated or judged synonyms.
     With no `terms`, the rules cover the words that have a synonym in a lexicon.
@@ -37,7 +37,7 @@ def expansions(model: Model, terms: Ints | None, min_score: float, k: int, hypon
         likely = likely[~np.isin(likely, others[~expands]) & (relatives.lemmas[likely] != relatives.lemmas[row])]
         chosen = _without_opposites(model, row, np.concatenate([own[allowed[own]], likely[allowed[likely]][:k]]))
         if len(chosen) > 1:
-            yield [form.replace("_", " ") for form in model.vocabulary.words(chosen)]
+            yield chosen
 
 
 def _judged_synonyms(model: Model, word: Word, min_score: float, k: int) -> Ints:
