@@ -1,4 +1,4 @@
-"""What one would write without taxofit: gensim behind plain FastAPI routes."""
+"""gensim behind plain FastAPI routes. They are `async`, since as threads their BLAS calls fight and run far slower."""
 
 import os
 
@@ -18,10 +18,10 @@ async def empty(a: str, b: str, model: str = "default", space: str = "fitted"):
 
 
 @app.get("/neighbors")
-def neighbors(word: str, k: int = 10):
+async def neighbors(word: str, k: int = 10):
     return vectors.most_similar(word, topn=k)
 
 
 @app.get("/analogy")
-def analogy(a: str, b: str, c: str, k: int = 10):
+async def analogy(a: str, b: str, c: str, k: int = 10):
     return vectors.most_similar([b, c], [a], topn=k)

@@ -20,7 +20,9 @@ from benchmarks.speed import as_gensim, report, timed
 ROUTES = {"similarity": ["a", "b"], "neighbors": ["word"], "analogy": ["a", "b", "c"]}
 SCRIPT = """
 local paths, n = {}, 0
-for path in io.lines(os.getenv("PATHS")) do paths[#paths + 1] = wrk.format("GET", path) end
+init = function()
+  for path in io.lines(os.getenv("PATHS")) do paths[#paths + 1] = wrk.format("GET", path) end
+end
 request = function() n = n % #paths + 1; return paths[n] end
 """
 
@@ -29,7 +31,7 @@ def load(url, paths, folder):
     """Requests a second, and the 99th percentile."""
     (folder / "paths").write_text("\n".join(paths))
     (folder / "load.lua").write_text(SCRIPT)
-    command = ["wrk", "-t1", "-c8", "-d5s", "--latency", "-s", folder / "load.lua", url]
+    command = ["wrk", "-t1", "-c8", "-d4s", "--latency", "-s", folder / "load.lua", url]
     output = subprocess.check_output(command, env=os.environ | {"PATHS": str(folder / "paths")}, text=True)
     assert "Non-2xx" not in output, output
     return float(re.search(r"Requests/sec:\s+(\S+)", output)[1]), re.search(r"99%\s+(\S+)", output)[1]

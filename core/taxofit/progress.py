@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 # Each stage's rough share of a default job.
 STAGES = {
-    "reading": 0.15,
+    "reading": 0.20,
     "constraints": 0.10,
     "fitting": 0.30,
     "mapping": 0.10,
     "writing": 0.10,
-    "indexing": 0.15,
+    "indexing": 0.10,
     "evaluating": 0.10,
 }
 

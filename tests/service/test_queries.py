@@ -56,6 +56,7 @@ def test_a_batch_of_exact_words_and_an_allow_list(client, toy_model):
 
     assert scores == pytest.approx([toy_model.similarity("hot", "warm"), toy_model.similarity("hot", "cold")], abs=1e-6)
     assert [near["word"] for near in allowed] == ["lion", "sofa"]
+    assert client.neighbors("tiger", among=["lion", "sofa"])["results"] == allowed
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,8 @@ import numpy as np
 from taxofit.arrays import Floats, Ints
 from taxofit.model.folder import map_array, save_arrays
 
+_THREADS_SHARE_A_QUERY = 15  # one of FAISS's numbered ways to scan
+_FEWEST_FOR_THREADS = 200_000
 _ID_BYTES = 8
 _BLOCK = 32  # codes that FAISS scans at once
 
@@ -55,9 +57,11 @@ class Index:
         self._codes.do_mmap()
         self._index.replace_invlists(self._codes, False)
         self._index.ntotal = int(sizes.sum())
+        if self._index.ntotal >= _FEWEST_FOR_THREADS:
+            self._index.implem = _THREADS_SHARE_A_QUERY
 
     def shortlist(self, direction: Floats, k: int, share: float) -> Ints:
         """Rows that likely include the k nearest, from this share of the lists."""
         depth = faiss.SearchParametersIVF(nprobe=math.ceil(share * self._index.nlist))
-        rows = self._index.search(padded(direction[None]), int(50 + 500 * share) + 6 * k, params=depth)[1][0]
+        rows = self._index.search(padded(direction[None]), int(100 + 300 * share) + 5 * k, params=depth)[1][0]
         return rows[rows >= 0]

@@ -5,7 +5,6 @@ Jobs run this module as a process of its own, since FAISS and torch can clash in
 
 import json
 import sys
-from itertools import combinations, product
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +13,12 @@ import numpy as np
 
 from taxofit.arrays import Floats, Ints, blocks, unit
 from taxofit.model.index import padded, write_index
-from taxofit.model.space import Space
+from taxofit.model.space import PROBE_SHARE, TUNED_K, Space, closeness
 
-_SHARES = 0.04, 0.08, 0.15, 0.25, 0.4, 0.6, 1.0  # of the lists
-_CALL_COST = 0.05  # of a search of them all
+_SHARES = np.array([PROBE_SHARE, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.75, 1])  # of the lists
+_BANDS = 5  # of closeness, each with a share of its own
 _RECALL_TARGET = 0.998  # above the 0.995 that users should see, since a sample is noisy
 _MOST_LISTS = 768  # so that building grows no faster than the vocabulary
-_K = 11  # ten neighbours, and the word itself
 _QUERIES = 600
 _MOST_NEIGHBORS = 20
 
@@ -47,11 +45,11 @@ def build_index(space: Space) -> None:
 
 def _exact_cutoffs(space: Space, queries: Floats) -> Floats:
     """The cosine of each query's k-th nearest row."""
-    best = np.full((len(queries), _K), -1, np.float32)
+    best = np.full((len(queries), TUNED_K), -1, np.float32)
     for block in blocks(len(space.vectors)):
         cosines = queries @ space.directions(block).T
         changed = cosines.max(axis=1) > best.min(axis=1)
-        best[changed] = np.partition(np.hstack([best[changed], cosines[changed]]), -_K, axis=1)[:, -_K:]
+        best[changed] = np.partition(np.hstack([best[changed], cosines[changed]]), -TUNED_K, axis=1)[:, -TUNED_K:]
     return best.min(axis=1)
 
 
@@ -61,21 +59,24 @@ def tune(space: Space) -> dict[str, Any] | None:
     a, b, c = (space.directions(random.integers(len(space.vectors), size=_QUERIES)) for _ in range(3))
     queries = np.vstack([a, unit(b - a + c)[: _QUERIES // 4]])
     cutoffs = _exact_cutoffs(space, queries) - 1e-5
-    found, recalls = np.zeros(len(queries)), {}
-    for share in _SHARES:
+    found, misses = np.zeros(len(queries)), np.empty((len(queries), len(_SHARES)))
+    for column, share in enumerate(_SHARES):
         for place in np.flatnonzero(found < 1):  # searching further does not lose what was found
-            scores = space.cosines(queries[place], space.index.shortlist(queries[place], _K, share))
-            found[place] = min((scores >= cutoffs[place]).sum() / _K, 1)
-        recalls[share] = found.copy()
+            scores = space.cosines(queries[place], space.index.shortlist(queries[place], TUNED_K, share))
+            found[place] = min((scores >= cutoffs[place]).sum() / TUNED_K, 1)
+        misses[:, column] = 1 - found
 
-    settings = []
-    for (narrow, wide), close in product(combinations(_SHARES, 2), np.quantile(cutoffs, np.linspace(0, 1, 21))):
-        widened = cutoffs < close
-        found = np.where(widened, recalls[wide], recalls[narrow])
-        if (recall := min(found[:_QUERIES].mean(), found[_QUERIES:].mean())) >= _RECALL_TARGET:
-            setting = {"narrow": narrow, "wide": wide, "close": float(close), "recall": round(float(recall), 4)}
-            settings.append((narrow + widened.mean() * (wide + _CALL_COST), setting))
-    return min(settings, key=lambda priced: priced[0])[1] if settings else None
+    near = np.array([closeness(space.probe(query, TUNED_K)[1], TUNED_K) for query in queries])
+    edges = np.quantile(near, np.arange(1, _BANDS) / _BANDS)
+    bands = np.searchsorted(edges, near, "right")
+    miss_rates = np.array([misses[bands == band].sum(axis=0) for band in range(_BANDS)]) * _BANDS / len(queries)
+    # Raise the price of a miss until there are few enough. No band searches less than a closer one.
+    for price in np.geomspace(1, 1e5, 60):
+        choices = np.maximum.accumulate((_SHARES + price * miss_rates).argmin(axis=1)[::-1])[::-1]
+        missed = misses[np.arange(len(queries)), choices[bands]]
+        if (recall := 1 - max(missed[:_QUERIES].mean(), missed[_QUERIES:].mean())) >= _RECALL_TARGET:
+            return {"closeness": edges.tolist(), "shares": _SHARES[choices].tolist(), "recall": round(float(recall), 4)}
+    return None
 
 
 def close_pairs(vectors: Floats, rows: Ints, least_cosine: float) -> Ints:

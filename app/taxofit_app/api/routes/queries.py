@@ -14,10 +14,11 @@ from taxofit.model.movement import movement
 from taxofit.model.relations import RelationName
 from taxofit_app import schemas
 from taxofit_app.answers import Answers
+from taxofit_app.api.quick_route import QuickRoute
 from taxofit_app.api.service import json_response, service
 from taxofit_worker.models import DEFAULT_ALIAS
 
-router = APIRouter(tags=["queries"])
+router = APIRouter(tags=["queries"], route_class=QuickRoute)
 
 LONGEST_WORD = 512
 DEFAULT_K = 10
