@@ -9,6 +9,7 @@ from scipy import sparse
 from taxofit import Embeddings, Lexicon, TaxofitError
 from taxofit.lexicon.binding import bind
 from taxofit.lexicon.english import inflections
+from taxofit.lexicon.graph import Rule
 from taxofit.lexicon.pairs import Relation
 from taxofit.lexicon.taxonomy import Taxonomy
 from taxofit.lexicon.wordnet import wordnet
@@ -109,6 +110,13 @@ def test_the_later_lexicon_wins_but_a_forbidden_pair_always_stands():
         ("e", "f", "forbidden"),
     }
     assert binding.report["constraints"]["conflicts"] == 3
+
+
+def test_a_later_one_way_rule_is_not_widened_by_an_earlier_lexicon():
+    later = Lexicon.from_rules("rules", [Rule("b", "a", Relation.SYNONYM, one_way=True)])
+    (pair,) = bound(["a", "b"], [("a", "b", "synonym")], later).constraints
+
+    assert (pair["first"], pair["one_way"]) == (1, True)
 
 
 def test_wordnet_symbols_and_names_leave_ordinary_words_alone():

@@ -98,6 +98,8 @@ def resolve(pairs: Pairs, rank: Ints | int = 0) -> tuple[Pairs, Pairs]:
     order = order[np.lexsort((pairs["steps"][order], -ranks[order], keys[order]))]
     repeats = np.flatnonzero(run_starts(keys[order]))
     best = order[repeats]
+    latest = np.zeros(len(pairs), bool)  # of the same rank as the statement that is kept
+    latest[order] = ranks[order] == np.repeat(ranks[best], np.diff(repeats, append=len(order)))
     merged, ranks = pairs.take(best), ranks[best]
 
     def over_repeats(combine: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
@@ -106,10 +108,8 @@ def resolve(pairs: Pairs, rank: Ints | int = 0) -> tuple[Pairs, Pairs]:
     merged["salience"] = over_repeats(np.maximum, pairs["salience"])
     merged["similarity"] = over_repeats(np.fmax, pairs["similarity"])
     merged["own"] = over_repeats(np.logical_or, pairs["own"])
-    two_way = ~pairs["one_way"]
-    merged["one_way"] = ~(
-        over_repeats(np.logical_or, two_way | descending) & over_repeats(np.logical_or, two_way | ~descending)
-    )
+    up, down = (over_repeats(np.logical_or, latest & (~pairs["one_way"] | way)) for way in (~descending, descending))
+    merged["one_way"] = ~(up & down)
 
     lost = _overruled(merged, ranks, run_starts(keys[best] >> 4))
     restore = np.argsort(best)
