@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import torch
-from torch import Tensor
 
-from taxofit.arrays import TINY, Floats, Ints, blocks, unit
+from taxofit.arrays import Floats, Ints, blocks, unit
 from taxofit.training.device import Scratch, pairs_per_step
-from taxofit.training.losses import Batches, Gradient, term_gradient
+from taxofit.training.losses import Batches, term_gradient
+from taxofit.training.optimisers import AdaGrad, MeanGradient
 from taxofit.training.plan import Fit, FullBatchPlan, Plan, Term
 
 OnEpoch = Callable[[dict[str, float]], None]
@@ -49,54 +49,6 @@ class _LoadedTerm:
                 yield (span.start + span.stop) / 2 / self.size, batches
 
 
-class _AdaGrad:
-    """One accumulator for each row, in place of one for each number."""
-
-    def __init__(self, table: Tensor, plan: Plan) -> None:
-        self.table, self.plan = table, plan
-        self.origin = table.clone() if plan.preservation else table
-        self.squares = torch.full_like(table[:, 0], plan.initial_accumulator + TINY)
-        self.travel = torch.zeros_like(self.squares)
-
-    def step(self, found: Gradient, batches: Batches) -> None:
-        _, rows, gradient, _ = found
-        rows = rows.long()
-        squares = torch.linalg.vector_norm(gradient, dim=1).square_().div_(gradient.shape[1])
-        self.squares.index_add_(0, rows, squares)
-        rates = self.squares.index_select(0, rows).rsqrt_().mul_(self.plan.rate)
-        self.travel.index_add_(0, rows, rates)
-        self.table.index_add_(0, rows, gradient.mul_(rates.neg_()[:, None]))
-
-    def end_epoch(self) -> None:
-        """Apply μ‖w - w₀‖ as a proximal step: the pulls of a whole epoch at once, never past the origin."""
-        if self.plan.preservation:
-            for block in blocks(len(self.table), 2048):
-                distance = torch.linalg.vector_norm(self.table[block] - self.origin[block], dim=1).clamp_(min=TINY)
-                share = (self.plan.preservation * self.travel[block] / distance).clamp_(max=1)
-                self.table[block].lerp_(self.origin[block], share[:, None])
-            self.travel.zero_()
-
-
-class _MeanGradient:
-    """Gathers a whole pass, then moves each word by the mean over its violated hinges."""
-
-    def __init__(self, table: Tensor, plan: FullBatchPlan) -> None:
-        self.table, self.plan = table, plan
-        self.total, self.count = torch.zeros_like(table), torch.zeros_like(table[:, 0])
-
-    def step(self, found: Gradient, batches: Batches) -> None:
-        _, rows, gradient, violated = found
-        self.total.index_add_(0, rows.long(), gradient)
-        # A contrastive pair has two equal hinges, and both reach each of its words.
-        self.count.index_add_(0, batches.rows.flatten(), 2 * violated.flatten().float())
-
-    def end_epoch(self) -> None:
-        self.table.addcdiv_(self.total, self.count.clamp_(min=1)[:, None], value=-self.plan.rate)
-        torch.nn.functional.normalize(self.table, out=self.table)
-        self.total.zero_()
-        self.count.zero_()
-
-
 @torch.inference_mode()
 def train(
     vectors: Floats,
@@ -111,8 +63,8 @@ def train(
     table = torch.as_tensor(start, device=device)
     terms = [_LoadedTerm(term, places, device) for term in plan.terms if len(term.rows)]
     generator = torch.Generator(device).manual_seed(seed)
-    optimiser = _AdaGrad(table, plan) if isinstance(plan, Plan) else _MeanGradient(table, plan)
-    if after and isinstance(optimiser, _AdaGrad):
+    optimiser = AdaGrad(table, plan) if isinstance(plan, Plan) else MeanGradient(table, plan)
+    if after and isinstance(optimiser, AdaGrad):
         moved = torch.as_tensor(places[after.rows], device=device)
         table[moved] = torch.as_tensor(after.vectors, device=device)
         optimiser.squares[moved] = torch.as_tensor(after.accumulators, device=device)
@@ -130,5 +82,5 @@ def train(
         optimiser.end_epoch()
         history.append({term.term.name: total.item() / term.size for term, total in totals.items()})
         on_epoch(history[-1])
-    accumulators = optimiser.squares.cpu().numpy() if isinstance(optimiser, _AdaGrad) else None
+    accumulators = optimiser.squares.cpu().numpy() if isinstance(optimiser, AdaGrad) else None
     return Fit(rows, table.cpu().numpy(), history, accumulators=accumulators)
