@@ -3,6 +3,7 @@
 import argparse
 import subprocess
 import tempfile
+import time
 import warnings
 from itertools import product
 from pathlib import Path
@@ -14,7 +15,7 @@ from gensim.models import KeyedVectors
 import taxofit
 from benchmarks.cluster import TAXOFIT
 from benchmarks.engine import print_race, race
-from taxofit.arrays import pair_cosines
+from taxofit.arrays import blocks, pair_cosines
 from taxofit.evaluation.correlation import spearman
 from taxofit.evaluation.datasets import load_benchmarks
 from taxofit.lexicon.binding import bind
@@ -101,7 +102,7 @@ def search(source, folder):
     model = taxofit.load(source) if source.is_dir() else taxofit.fit(source, benchmarks=[])
     peer, random = as_gensim(model.words, model.fitted.vectors), np.random.default_rng(7)
     for pool, size in {"any word": len(model.words), "common words": 30_000}.items():
-        asked = [[model.words[row] for row in rows] for rows in random.integers(size, size=(600, 3))]
+        asked = [model.vocabulary.words(rows) for rows in random.integers(size, size=(1200, 3))]
         for name, (ask, ask_peer) in {
             "neighbours": (lambda q, **how: model.neighbors(q[0], **how), lambda q: peer.most_similar(q[0])),
             "3CosAdd": (
@@ -110,14 +111,18 @@ def search(source, folder):
             ),
             "default analogy": (lambda q, **how: model.analogy(*q, **how), lambda q: peer.most_similar(q[1:], q[:1])),
         }.items():
-            exact = [ask(question, exact=True) for question in asked[:300]]
-            ask(asked[0]), ask_peer(asked[0])
-            ours, found = timed(lambda: list(map(ask, asked)))
-            theirs, _ = timed(lambda: list(map(ask_peer, asked[:100])))
+            # The sides take turns, on new words each time, so that a slow spell of the machine slows both.
+            times, found = [], []
+            for turn in blocks(len(asked), 200):
+                time.sleep(0.3)  # the peer's BLAS threads spin for a while after its last call
+                ours, answers = timed(lambda: list(map(ask, asked[turn])))
+                times.append((ours / len(answers), timed(lambda: list(map(ask_peer, asked[turn][:20])))[0] / 20))
+                found += answers
+            exact = [ask(question, exact=True) for question in asked[:600]]
             recall = np.mean(
                 [one.score >= true[-1].score - 1e-5 for some, true in zip(found, exact, strict=False) for one in some]
             )
-            report(f"{name}, {pool}", ours / 0.6, theirs / 0.1, "ms", f"recall@10 {recall:.4f}")
+            report(f"{name}, {pool}", *1000 * np.median(times, axis=0), "ms", f"recall@10 {recall:.4f}")
 
 
 def transformer(source, folder):

@@ -194,7 +194,7 @@ def test_a_diff_ranks_the_words_that_moved(toy_model, unfitted):
     assert toy_model.diff(unfitted, k=1)[0]["word"] == next(word for word in moved if word in unfitted)
 
 
-@pytest.mark.parametrize("dimensions", [25, 64])
+@pytest.mark.parametrize("dimensions", [25, 64, 301])
 def test_a_large_model_searches_by_index_with_exact_scores(dimensions):
     random = np.random.default_rng(0)
     vectors = (

@@ -38,6 +38,10 @@ def test_a_stored_data_folder_opens_whole(cluster, archive):
 def test_a_stored_index_still_finds_each_word(tmp_path, archive):
     with tarfile.open(archive) as stored:
         stored.extractall(tmp_path, filter="data")
-    space = Space(tmp_path / "index", "fitted")
+    space = Space(tmp_path / "index", "fitted", json.loads((tmp_path / "index" / "tuning.json").read_text()))
 
-    assert all(row in space.index.shortlist(space.directions(row), 1, 0.2) for row in range(0, 1000, 50))
+    for row in range(0, len(space.vectors), 50):
+        direction = space.directions(row)
+        shortlist, _ = space.index.shortlist(direction, space.index.route(direction), 1, 0.5)
+        assert row in shortlist[: len(shortlist) // 10]
+        assert space.nearest(direction, 1).rows.tolist() == [row]

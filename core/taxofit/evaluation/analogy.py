@@ -9,7 +9,7 @@ import numpy as np
 from taxofit.arrays import Floats, Ints, blocks, run_starts, unit
 from taxofit.evaluation.datasets import Dataset, Entry
 from taxofit.model.analogies import SCORINGS
-from taxofit.model.lookup import Word
+from taxofit.model.lookup import word_at
 from taxofit.model.model import Model
 from taxofit.model.space import Space
 
@@ -105,7 +105,7 @@ def set_answers(space: Space, entries: list[Known], method: str) -> Ints:
 
 
 def _default_answers(model: Model, questions: Ints) -> list[int]:
-    words = {row: Word(model.vocabulary[row], "exact", row, [row]) for row in np.unique(questions).tolist()}
+    words = {row: word_at(model.vocabulary, row) for row in np.unique(questions).tolist()}
     results = (model.analogy(words[a], words[b], words[c], 1) for a, b, c in questions.tolist())
     return [model.vocabulary.find(answers[0].word) if answers else -1 for answers in results]
 

@@ -64,7 +64,7 @@ def build_indexes(folder: Path, spaces: list[str], words: int) -> dict[str, Any]
         return dict.fromkeys(spaces)
     threads = str(max(1, (os.cpu_count() or 1) // len(spaces)))
     environment = os.environ | {"OMP_NUM_THREADS": threads, "OPENBLAS_NUM_THREADS": threads}
-    command = [sys.executable, "-P", "-m", "taxofit.model.indexing", str(folder)]
+    command = [sys.executable, "-P", "-m", "taxofit.model.index_building", str(folder)]
     pipe = subprocess.PIPE
     builders = {
         space: subprocess.Popen([*command, space], stdout=pipe, stderr=pipe, env=environment, text=True)

@@ -19,7 +19,7 @@ class CounterFit(Method):
     neighbor_cosine: float = Field(0.8, gt=0, le=1, description="Pairs at least this close may not drift apart.")
 
     def plan(self, constraints: Pairs, vectors: Floats, seed: int) -> FullBatchPlan:
-        from taxofit.model.indexing import close_pairs  # loads FAISS
+        from taxofit.vectors.close_pairs import close_pairs  # loads FAISS
 
         close = close_pairs(vectors, np.unique(ends(constraints)), self.neighbor_cosine)
         neighbors, _ = resolve(pairs_of(close))

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 AnalogyMethod = Literal["auto", "3cosadd", "3cosmul"]
 
-_CANDIDATES = 20
 _FITTED_KINDS = Kind.SYNONYM, Kind.HYPERNYM, Kind.HYPONYM
 # What being stated adds to a candidate's cosine. Most things are parts of many wholes, so that says little.
 _BONUSES = dict.fromkeys(_FITTED_KINDS, 0.8) | {Kind.ANTONYM: 0.4, Kind.WHOLE: 0.1, Kind.PART: 0.1}
@@ -56,9 +55,7 @@ def solve(
         answers.relation = None if kind == Kind.UNSTATED else kind.name.lower()
     else:
         space = model.space(space_name or "fitted")
-        rows, scores = _plain(space, words, method, k + len(given), exact)
-        kept = ~_among(rows, given)
-        rows, scores = rows[kept], scores[kept]
+        rows, scores = _plain(space, words, given, method, k, exact)
         answers.method = "3cosadd" if method == "auto" else method
     answers.space = space.name
     answers += map(Answer, model.vocabulary.words(rows[:k].tolist()), scores[:k].tolist())
@@ -74,11 +71,22 @@ def _target(space: Space, words: list[Word]) -> Floats:
     return unit(b - a + c)
 
 
-def _plain(space: Space, words: list[Word], method: AnalogyMethod, k: int, exact: bool) -> tuple[Ints, Floats]:
+def _nearest(space: Space, target: Floats, allowed: Callable[[Ints], Mask], k: int, exact: bool) -> tuple[Ints, Floats]:
+    for found in space.widening(target, k, exact, None):
+        if np.count_nonzero(kept := allowed(found.rows)) >= k:
+            break
+    return found.rows[kept], found.cosines[kept]
+
+
+def _plain(
+    space: Space, words: list[Word], given: Ints, method: AnalogyMethod, k: int, exact: bool
+) -> tuple[Ints, Floats]:
     if method != "3cosmul":
-        return space.nearest(_target(space, words), k, exact)
-    scores = cos_mul(*(np.stack([word.direction(space) for word in words]) @ space.vectors.T / space.lengths))
-    rows = top(scores, k)
+        return _nearest(space, _target(space, words), lambda rows: ~_among(rows, given), k, exact)
+    directions = np.stack([word.direction(space) for word in words], axis=1)
+    scores = cos_mul(*(space.vectors @ directions).T / space.lengths)
+    rows = top(scores, k + len(given))
+    rows = rows[~_among(rows, given)]
     return rows, scores[rows]
 
 
@@ -96,20 +104,24 @@ def _guided(model: "Model", words: list[Word], given: Ints, k: int, exact: bool)
     kind = Kind.UNSTATED if kind == Kind.FORBIDDEN else kind
     space = model.space("fitted" if kind in _FITTED_KINDS else "original")
     target = _target(space, words)
-    rows, scores = space.nearest(target, k + _CANDIDATES, exact)
-    if kind != Kind.UNSTATED:
-        entries = relatives.entries(c.row, kind)
-        stated = relatives.rows[entries]
-        detour = np.abs(np.log2(relatives.steps[entries] / relatives.steps[link[0]]))
-        # Of several stated relatives, the original space knows best which is the usual word.
-        cosines = (space.cosines(target, stated) + model.original.cosines(_target(model.original, words), stated)) / 2
-        bonus = _BONUSES[kind] * relatives.salience[entries].clip(max=1) ** 0.1 / (1 + detour / 4)
-        new = ~_among(rows, stated)
-        rows, scores = np.concatenate([rows[new], stated]), np.concatenate([scores[new], cosines + bonus])
     # `dogs` is no answer to `dog : canine :: cat`, but `cats` is the answer to `dog : dogs :: cat`.
     shut_out = relatives.lemmas[[row for word in (words[:2] if inflected else words) for row in word.parts]]
-    kept = ~_among(rows, given) & ~_among(relatives.lemmas[rows], shut_out)
-    rows, scores = rows[kept], scores[kept]
+
+    def allowed(rows: Ints) -> Mask:
+        return ~_among(rows, given) & ~_among(relatives.lemmas[rows], shut_out)
+
+    rows, scores = _nearest(space, target, allowed, k, exact)
+    if kind == Kind.UNSTATED:
+        return space, rows, scores, kind
+    entries = relatives.entries(c.row, kind)
+    entries = entries[allowed(relatives.rows[entries])]
+    stated = relatives.rows[entries]
+    detour = np.abs(np.log2(relatives.steps[entries] / relatives.steps[link[0]]))
+    # Of several stated relatives, the original space knows best which is the usual word.
+    cosines = (space.cosines(target, stated) + model.original.cosines(_target(model.original, words), stated)) / 2
+    bonus = _BONUSES[kind] * relatives.salience[entries].clip(max=1) ** 0.1 / (1 + detour / 4)
+    new = ~_among(rows, stated)
+    rows, scores = np.concatenate([rows[new], stated]), np.concatenate([scores[new], cosines + bonus])
     order = top(scores, k)
     return space, rows[order], scores[order], kind
 

@@ -10,9 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from taxofit.arrays import Floats, Ints, blocks
 from taxofit.errors import InputError, explain
-from taxofit.model.lookup import Word
+from taxofit.model.lookup import word_at
 from taxofit.model.model import Model, SpaceName
-from taxofit.model.neighbors import nearest_allowed
+from taxofit.model.neighbors import Search, nearest_allowed
 from taxofit.model.synonym_rules import expansions
 from taxofit.vectors.writing import binary_chunks, npy_chunks, text_chunks, zip_chunks
 
@@ -99,15 +99,14 @@ class Export(BaseModel):
 
     def _textattack(self, model: Model, rows: Ints, shape: tuple[int, int]) -> Iterator[bytes]:
         """The four arguments of TextAttack's `WordEmbedding`."""
-        space, among = model.space(self.space), None if self.terms is None else rows
+        search = Search(model.space(self.space), None if self.terms is None else rows)
 
         def neighbor_rows() -> Iterator[Ints]:
             for block in blocks(len(rows), _BLOCK):
                 # With too few words to go round, a row is filled up with the word itself, which swaps nothing.
                 table = np.repeat(rows[block, None], _TEXTATTACK_NEIGHBORS + 1, axis=1)
                 for line in table:
-                    word = Word("", "exact", line[0], [line[0]])
-                    near = nearest_allowed(model, space, word, _TEXTATTACK_NEIGHBORS, among, False, False)[0]
+                    near = nearest_allowed(model, word_at(model.vocabulary, line[0]), _TEXTATTACK_NEIGHBORS, search)[0]
                     line[1 : len(near) + 1] = near
                 yield np.searchsorted(rows, table)
 

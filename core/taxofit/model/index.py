@@ -1,67 +1,80 @@
-"""A space's FAISS index: inverted lists of 4-bit product codes, scanned with SIMD.
+"""A space's FAISS index: words sorted into lists by centroid, as 4-bit product codes that are scanned with SIMD.
 
-FAISS would copy such lists into every process that opens them. They are therefore kept in a file
-of their own, in the layout of its on-disk lists, which it maps.
+A code stands for a word's offset from its centroid. FAISS would copy the lists into every process
+that opens them, so they are kept in the layout of its on-disk lists, which it maps.
 """
 
-import math
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import faiss
 import numpy as np
 
-from taxofit.arrays import Floats, Ints
-from taxofit.model.folder import map_array, save_arrays
+from taxofit.arrays import Floats, Ints, lengths
+from taxofit.model.folder import map_arrays
 
-_THREADS_SHARE_A_QUERY = 15  # one of FAISS's numbered ways to scan
-_FEWEST_FOR_THREADS = 200_000
+BLOCK = 32  # codes that FAISS scans at once
+LANES = 1, 2, 4, 8
+_WORDS_PER_LANE = 150_000
 _ID_BYTES = 8
-_BLOCK = 32  # codes that FAISS scans at once
+_QUERY_BY_QUERY = 11  # one of FAISS's numbered ways to scan
 
 
-def padded(vectors: Floats) -> Floats:
-    """Two numbers make a code and two codes a byte, so the width must be a multiple of four."""
-    spare = -vectors.shape[1] % 4
-    return np.pad(vectors, ((0, 0), (0, spare))) if spare else vectors
+class Route(NamedTuple):
+    """The lists in the order that suits a query."""
 
-
-def write_index(folder: Path, space: str, index: Any) -> None:
-    """Store an `IndexIVFPQFastScan`, emptying it."""
-    lists = faiss.downcast_InvertedLists(index.invlists)
-    sizes = []
-    with (folder / f"{space}.lists").open("wb") as stream:
-        for number in range(index.nlist):
-            sizes.append(count := lists.list_size(number))
-            if room := count + -count % _BLOCK:
-                stream.write(faiss.rev_swig_ptr(lists.get_codes(number), room * index.code_size).data)
-                stream.write(np.pad(faiss.rev_swig_ptr(lists.get_ids(number), count), (0, room - count)).data)
-    index.reset()
-    (folder / f"{space}.faiss").write_bytes(faiss.serialize_index(index).data)
-    save_arrays(folder, space, {"list_sizes": np.array(sizes, np.int64)})
+    lists: Ints
+    dots: Floats  # of the query with their centroids
+    focus: float  # how far the first stands out. A query that fits no list has its neighbours in any.
 
 
 class Index:
     def __init__(self, folder: Path, space: str) -> None:
-        self._index = faiss.deserialize_index(np.fromfile(folder / f"{space}.faiss", np.uint8))
-        sizes, path = map_array(folder, f"{space}.list_sizes"), folder / f"{space}.lists"
-        self._codes = faiss.OnDiskInvertedLists(self._index.nlist, self._index.code_size, str(path))
-        self._codes.read_only, self._codes.prefetch_nthread, self._codes.totsize = (True, 0, path.stat().st_size)
-        self._codes.lists.clear()
-        entry = faiss.OnDiskOneList()
-        entry.offset = 0
-        for size in sizes.tolist():
-            entry.size, entry.capacity = size, size + -size % _BLOCK
-            self._codes.lists.push_back(entry)
-            entry.offset += entry.capacity * (self._index.code_size + _ID_BYTES)
-        self._codes.do_mmap()
-        self._index.replace_invlists(self._codes, False)
-        self._index.ntotal = int(sizes.sum())
-        if self._index.ntotal >= _FEWEST_FOR_THREADS:
-            self._index.implem = _THREADS_SHARE_A_QUERY
+        arrays = map_arrays(folder, f"{space}.index")
+        self._centroids, codebook, sizes = arrays["centroids"], arrays["codebook"], arrays["sizes"]
+        self._centroid_lengths = lengths(self._centroids)
+        codes, _, code_width = codebook.shape
+        width = codes * code_width
+        words = int(sizes.sum())
+        # A query's lists are dealt into lanes, which FAISS takes for queries of their own and scans side by side.
+        self._lanes = max(lanes for lanes in LANES if lanes == 1 or words >= lanes * _WORDS_PER_LANE)
+        self._depth = int(3 * words**0.5) // self._lanes
+        index = faiss.IndexIVFPQFastScan(
+            faiss.IndexFlatIP(width), width, len(sizes), codes, 4, faiss.METRIC_INNER_PRODUCT
+        )
+        faiss.copy_array_to_vector(codebook.ravel(), index.pq.centroids)
+        index.by_residual, index.is_trained, index.implem = True, True, _QUERY_BY_QUERY
+        index.ntotal, index.nprobe = words, len(sizes) // self._lanes
+        self._index, self._lists = index, _mapped_lists(folder / f"{space}.lists", sizes, index.code_size)
+        index.replace_invlists(self._lists, False)
 
-    def shortlist(self, direction: Floats, k: int, share: float) -> Ints:
-        """Rows that likely include the k nearest, from this share of the lists."""
-        depth = faiss.SearchParametersIVF(nprobe=math.ceil(share * self._index.nlist))
-        rows = self._index.search(padded(direction[None]), int(100 + 300 * share) + 5 * k, params=depth)[1][0]
-        return rows[rows >= 0]
+    def route(self, direction: Floats) -> Route:
+        dots = np.vecdot(self._centroids, direction)
+        cosines = dots / self._centroid_lengths
+        lists = np.argsort(-cosines)
+        return Route(lists, dots.take(lists), float(cosines[lists[0]] - cosines[lists[len(lists) // 2]]))
+
+    def shortlist(self, direction: Floats, route: Route, k: int, share: float) -> tuple[Ints, Floats]:
+        """The likeliest rows in the first share of the lists, and how far the codes put each behind the k-th best."""
+        queries = np.zeros((self._lanes, self._index.d), np.float32)
+        queries[:, : len(direction)], queries[:, -1] = direction, 1
+        lists = route.lists.copy()
+        lists[round(share * len(lists)) :] = -1
+        dealt = (column.reshape(-1, self._lanes).T for column in (lists, route.dots))
+        estimates, rows = self._index.search_preassigned(queries, self._depth + 4 * k, *dealt)
+        found = rows >= 0
+        return rows[found], np.sort(estimates[:, :k], axis=None)[-k] - estimates[found]
+
+
+def _mapped_lists(path: Path, sizes: Ints, code_bytes: int) -> faiss.OnDiskInvertedLists:
+    lists = faiss.OnDiskInvertedLists(len(sizes), code_bytes, str(path))
+    lists.read_only, lists.prefetch_nthread, lists.totsize = True, 0, path.stat().st_size
+    lists.lists.clear()
+    entry = faiss.OnDiskOneList()
+    entry.offset = 0
+    for size in sizes.tolist():
+        entry.size, entry.capacity = size, size + -size % BLOCK
+        lists.lists.push_back(entry)
+        entry.offset += entry.capacity * (code_bytes + _ID_BYTES)
+    lists.do_mmap()
+    return lists

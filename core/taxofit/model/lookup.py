@@ -21,8 +21,15 @@ class Word(NamedTuple):
         vectors = space.vectors[self.parts]
         return unit(unit(vectors).sum(axis=0)) * lengths(vectors).min()
 
+    def length(self, space: Space) -> Floats:
+        return lengths(self.vector(space)) if self.row == MISSING else space.lengths[self.row]
+
     def direction(self, space: Space) -> Floats:
-        return unit(self.vector(space)) if self.row == MISSING else space.vectors[self.row] / space.lengths[self.row]
+        return self.vector(space) / self.length(space)
+
+
+def word_at(vocabulary: Vocabulary, row: int) -> Word:
+    return Word(vocabulary[row], "exact", row, [row])
 
 
 def look_up(vocabulary: Vocabulary, word: str, suggest: bool = True) -> Word:

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from math import inf
 from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
@@ -17,7 +18,7 @@ from taxofit.model.analogies import AnalogyMethod, Answers, solve
 from taxofit.model.entailment import Direction, Entailment, Evidence, chain, hyperscore, stated_direction
 from taxofit.model.folder import MANIFEST, REPORT, map_arrays, read_manifest
 from taxofit.model.lookup import Word, look_up
-from taxofit.model.neighbors import Neighbor, find_neighbors, find_ranked
+from taxofit.model.neighbors import Neighbor, Search, find_neighbors, find_ranked, find_related
 from taxofit.model.relations import RELATIONS, RelationGuess, RelationName, features, guess
 from taxofit.model.relatives import Kind, Relatives
 from taxofit.model.space import Space
@@ -123,8 +124,13 @@ class Model:
         _check(k, relation=(relation, (None, *RELATIONS)))
         if among is not None and not (isinstance(among, np.ndarray) and among.dtype.kind == "i"):
             among = self.rows_of(map(str, among))
-        table, word = self.space(space), self.look_up(word)
-        return find_neighbors(self, table, word, k, among, min_score, relation, include_antonyms, exact)
+        search, least = (
+            Search(self.space(space), among, include_antonyms, exact),
+            -inf if min_score is None else min_score,
+        )
+        if relation:
+            return find_related(self, self.look_up(word), k, search, least, relation)
+        return find_neighbors(self, self.look_up(word), k, search, least)
 
     def hypernyms(self, word: str | Word, k: int = 10) -> list[Neighbor]:
         """Broader words, each with its HyperScore."""

@@ -40,4 +40,4 @@ def guess(network: Network, pair: Floats, kind: int) -> RelationGuess:
         probabilities *= 0.49
         probabilities[CLASS_OF_KIND[kind]] += 0.51
     named = dict(zip(RELATIONS, probabilities.tolist(), strict=True))
-    return RelationGuess(RELATIONS[probabilities.argmax()], dict(named.items()), kind != Kind.UNSTATED)
+    return RelationGuess(RELATIONS[probabilities.argmax()], named, kind != Kind.UNSTATED)

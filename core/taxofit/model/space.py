@@ -1,9 +1,10 @@
 """One matrix of a model, and the search for the rows nearest to a direction."""
 
 from bisect import bisect
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -13,9 +14,15 @@ from taxofit.model.folder import map_array
 if TYPE_CHECKING:
     from taxofit.model.index import Index
 
-TUNED_K = 11  # ten neighbours, and the word itself
-PROBE_SHARE = 0.04  # of an index's lists
+_SPARE = 3  # results beyond k, to stand in for the words of the question
+TUNED_K = 10 + _SPARE
 _DEEPEST_INDEXED = 400  # past this many results, a scan is as quick
+_ROWS_IN_CACHE = 256
+
+
+class Nearest(NamedTuple):
+    rows: Ints  # best first
+    cosines: Floats
 
 
 class Space:
@@ -32,47 +39,59 @@ class Space:
 
     @property
     def search_cost(self) -> float:
-        """Roughly the bytes that a search reads. A code has a sixteenth of a row's."""
-        return self.vectors.nbytes * (max(self.tuning["shares"]) / 16 if self.tuning else 1)
+        """Roughly the bytes that a search reads. A code has a twentieth of a row's."""
+        return self.vectors.nbytes * (max(self.tuning["shares"]) / 20 if self.tuning else 1)
 
     def directions(self, rows: Ints | slice) -> Floats:
-        return self.vectors[rows] / self.lengths[rows, None]
+        return self.vectors[rows] / self.lengths[rows][..., None]
 
     def cosines(self, direction: Floats, rows: Ints | None = None) -> Floats:
         """Of a unit vector with some rows, or with all."""
         if rows is None:
             return self.vectors @ direction / self.lengths
-        if len(rows) > 4096:
-            return np.concatenate([self.cosines(direction, rows[block]) for block in blocks(len(rows), 4096)])
+        if len(rows) > _ROWS_IN_CACHE:
+            if len(rows) > len(self.vectors) / 4:  # reading every row in order is then the quicker
+                return self.cosines(direction).take(rows)
+            return np.concatenate([self.cosines(direction, rows[block]) for block in blocks(len(rows), _ROWS_IN_CACHE)])
         return np.vecdot(self.vectors.take(rows, axis=0), direction) / self.lengths.take(rows)
 
-    def probe(self, direction: Floats, k: int) -> tuple[Ints, Floats]:
-        """The best rows of a first, narrow search."""
-        return self.nearest(direction, max(k, TUNED_K), among=self.index.shortlist(direction, k, PROBE_SHARE))
-
-    def nearest(self, direction: Floats, k: int, exact: bool = False, among: Ints | None = None) -> tuple[Ints, Floats]:
+    def nearest(self, direction: Floats, k: int, exact: bool = False, among: Ints | None = None) -> Nearest:
         """The best rows and their cosines. The index only proposes rows: cosines are always exact."""
-        if among is None and self.tuning and not exact and k <= _DEEPEST_INDEXED:
-            # Close neighbours lie in the nearest lists. The farther they are, the more lists must be searched.
-            rows, scores = self.probe(direction, k)
-            share = self.tuning["shares"][bisect(self.tuning["closeness"], closeness(scores, k))]
-            if share == PROBE_SHARE and len(rows) >= k:
-                return rows[:k], scores[:k]
-            among = self.index.shortlist(direction, k, share if len(rows) >= k else 1)
+        rows, scores = next(self.widening(direction, k, exact, among))
+        return Nearest(rows[:k], scores[:k])
+
+    def widening(self, direction: Floats, k: int, exact: bool, among: Ints | None) -> Iterator[Nearest]:
+        """Ever more of the best rows, for a caller that drops some and needs k of the rest."""
+        wanted = k + _SPARE
+        while among is None and not exact and (rows := self._shortlist(direction, wanted)) is not None:
+            yield _best(self.cosines(direction, rows), 2 * wanted, rows)
+            wanted *= 4
         scores = self.cosines(direction, among)
-        places = top(scores, k)
-        return places if among is None else among[places], scores[places]
+        while 2 * wanted < len(scores):
+            yield _best(scores, 2 * wanted, among)
+            wanted *= 4
+        yield _best(scores, len(scores), among)
+
+    def _shortlist(self, direction: Floats, k: int) -> Ints | None:
+        """Rows that likely include the k nearest, or None if all must be scanned."""
+        if not self.tuning or k > _DEEPEST_INDEXED:
+            return None
+        route = self.index.route(direction)
+        band = bisect(self.tuning["focus"], route.focus)
+        share = self.tuning["shares"][band] * max(k / TUNED_K, 1) ** 0.5
+        rows, lags = self.index.shortlist(direction, route, k, share)
+        rows = rows[lags <= self.tuning["margins"][band]]
+        return rows if len(rows) >= k else None
 
 
-def closeness(probed: Floats, k: int) -> float:
-    """How near a query's neighbourhood is: the cosine at its edge."""
-    edge = TUNED_K if k <= 3 * TUNED_K else k
-    return float(probed[edge - 1]) if len(probed) >= edge else -1.0
+def _best(scores: Floats, count: int, rows: Ints | None) -> Nearest:
+    places = top(scores, count)
+    return Nearest(places if rows is None else rows.take(places), scores.take(places))
 
 
 def top(scores: Floats, k: int) -> Ints:
     """The places of the k highest scores, highest first."""
-    if len(scores) <= max(k, 512):
+    if len(scores) <= max(k, 256):
         return np.argsort(-scores)[:k]
     places = np.argpartition(scores, -k)[-k:]
     return places[np.argsort(-scores[places])]

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from taxofit.arrays import Ints
-from taxofit.model.lookup import Word
+from taxofit.model.lookup import Word, word_at
 from taxofit.model.model import Model
-from taxofit.model.neighbors import nearest_allowed, pair_features
-from taxofit.model.relations import RELATIONS, classes
+from taxofit.model.neighbors import Search, classify, nearest_allowed
+from taxofit.model.relations import RELATIONS
 from taxofit.model.relatives import Kind, shunned
 
 
@@ -25,7 +25,7 @@ def expansions(model: Model, terms: Ints | None, min_score: float, k: int, hypon
     )
     stated = np.searchsorted(relatives.starts, np.flatnonzero(np.isin(relatives.kinds, kinds)), "right") - 1
     for row in (np.unique(stated) if terms is None else terms).tolist():
-        word = Word(model.vocabulary[row], "exact", row, [row])
+        word = word_at(model.vocabulary, row)
         entries = np.concatenate([relatives.entries(row, kind) for kind in kinds])
         others, expands = relatives.rows[entries], relatives.expands[entries]
         scores = space.cosines(word.direction(space), others)
@@ -41,11 +41,11 @@ def expansions(model: Model, terms: Ints | None, min_score: float, k: int, hypon
 
 
 def _judged_synonyms(model: Model, word: Word, min_score: float, k: int) -> Ints:
-    rows, scores, kinds = nearest_allowed(model, model.fitted, word, 2 * k, None, False, False)
+    rows, scores, kinds = nearest_allowed(model, word, 2 * k, Search(model.fitted))
     # A near word that no dictionary knows is as likely to be an opposite.
     near = (scores >= min_score) & (kinds == Kind.UNSTATED)
     near[near] = [model.relatives.in_dictionary(row) for row in rows[near]]
-    labels = classes(model.classifier, pair_features(model, word, rows[near]), kinds[near])
+    labels = classify(model, word, rows[near], kinds[near])
     return rows[near][labels == RELATIONS.index("synonym")]
 
 
