@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
-from taxofit.arrays import Floats, Ints, Mask, unit
+from taxofit.arrays import Floats, Ints, Mask, blocks, unit
 from taxofit.model.lookup import Word
 from taxofit.model.relatives import Kind
 from taxofit.model.space import Space, top
@@ -83,8 +83,14 @@ def _plain(
 ) -> tuple[Ints, Floats]:
     if method != "3cosmul":
         return _nearest(space, _target(space, words), lambda rows: ~_among(rows, given), k, exact)
-    directions = np.stack([word.direction(space) for word in words], axis=1)
-    scores = cos_mul(*(space.vectors @ directions).T / space.lengths)
+    directions = np.stack([word.direction(space) for word in words])
+    # A block stays in the cache for the second and third word.
+    scores = np.concatenate(
+        [
+            cos_mul(*np.matvec(space.vectors[block], directions) / space.lengths[block])
+            for block in blocks(len(space.vectors), 4096)
+        ]
+    )
     rows = top(scores, k + len(given))
     rows = rows[~_among(rows, given)]
     return rows, scores[rows]

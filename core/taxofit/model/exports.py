@@ -1,7 +1,7 @@
 """A model as the files that other tools read."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -10,9 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from taxofit.arrays import Floats, Ints, blocks
 from taxofit.errors import InputError, explain
-from taxofit.model.lookup import word_at
 from taxofit.model.model import Model, SpaceName
-from taxofit.model.neighbors import Search, nearest_allowed
+from taxofit.model.neighbors import first_allowed
 from taxofit.model.synonym_rules import expansions
 from taxofit.vectors.writing import binary_chunks, npy_chunks, text_chunks, zip_chunks
 
@@ -93,20 +92,21 @@ class Export(BaseModel):
             f"{rule[0]} => {', '.join(rule)}" for rule in found if all(any(map(str.isalnum, term)) for term in rule)
         )
         if self.format == "solr":
-            yield from (f"{rule}\n".encode(errors="replace") for rule in rules)
+            while some := list(islice(rules, _BLOCK)):
+                yield "".join(f"{rule}\n" for rule in some).encode(errors="replace")
         else:
             yield orjson.dumps({"synonyms_set": [{"synonyms": rule} for rule in rules]})
 
     def _textattack(self, model: Model, rows: Ints, shape: tuple[int, int]) -> Iterator[bytes]:
         """The four arguments of TextAttack's `WordEmbedding`."""
-        search = Search(model.space(self.space), None if self.terms is None else rows)
+        rankings = model.space(self.space).widening_each(rows, _TEXTATTACK_NEIGHBORS)
 
         def neighbor_rows() -> Iterator[Ints]:
             for block in blocks(len(rows), _BLOCK):
                 # With too few words to go round, a row is filled up with the word itself, which swaps nothing.
                 table = np.repeat(rows[block, None], _TEXTATTACK_NEIGHBORS + 1, axis=1)
                 for line in table:
-                    near = nearest_allowed(model, word_at(model.vocabulary, line[0]), _TEXTATTACK_NEIGHBORS, search)[0]
+                    near = first_allowed(model.relatives, line[0], _TEXTATTACK_NEIGHBORS, next(rankings))[0]
                     line[1 : len(near) + 1] = near
                 yield np.searchsorted(rows, table)
 

@@ -1,5 +1,6 @@
 """A word's nearest words, and its broader and narrower ones."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -7,8 +8,8 @@ import numpy as np
 from taxofit.arrays import Floats, Ints, Mask
 from taxofit.model.lookup import Word
 from taxofit.model.relations import CLASS_OF_KIND, RELATIONS, RelationName, classes, features
-from taxofit.model.relatives import Kind, shunned
-from taxofit.model.space import Space, top
+from taxofit.model.relatives import Kind, Relatives, shunned
+from taxofit.model.space import Nearest, Space, top
 
 if TYPE_CHECKING:
     from taxofit.model.model import Model
@@ -35,10 +36,17 @@ class Search(NamedTuple):
 
 def nearest_allowed(model: "Model", word: Word, k: int, search: Search) -> tuple[Ints, Floats, Ints]:
     """The k nearest rows, without the word itself and those that it shuns, with their cosines and kinds."""
-    for found in search.space.widening(word.direction(search.space), k, search.exact, search.among):
-        kinds = model.relatives.kinds_of(word.row, found.rows)
-        barred = kinds == Kind.FORBIDDEN if search.include_antonyms else shunned(kinds)
-        if len(kept := np.flatnonzero((found.rows != word.row) & ~barred)[:k]) == k:
+    rankings = search.space.widening(word.direction(search.space), k, search.exact, search.among)
+    return first_allowed(model.relatives, word.row, k, rankings, search.include_antonyms)
+
+
+def first_allowed(
+    relatives: Relatives, row: int, k: int, rankings: Iterable[Nearest], include_antonyms: bool = False
+) -> tuple[Ints, Floats, Ints]:
+    for found in rankings:
+        kinds = relatives.kinds_of(row, found.rows)
+        barred = kinds == Kind.FORBIDDEN if include_antonyms else shunned(kinds)
+        if len(kept := np.flatnonzero((found.rows != row) & ~barred)[:k]) == k:
             break
     return found.rows.take(kept), found.cosines.take(kept), kinds.take(kept)
 

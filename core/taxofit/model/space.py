@@ -18,6 +18,7 @@ _SPARE = 3  # results beyond k, to stand in for the words of the question
 TUNED_K = 10 + _SPARE
 _DEEPEST_INDEXED = 400  # past this many results, a scan is as quick
 _ROWS_IN_CACHE = 256
+_QUERIES_AT_ONCE = 256
 
 
 class Nearest(NamedTuple):
@@ -66,11 +67,17 @@ class Space:
         while among is None and not exact and (rows := self._shortlist(direction, wanted)) is not None:
             yield _best(self.cosines(direction, rows), 2 * wanted, rows)
             wanted *= 4
-        scores = self.cosines(direction, among)
-        while 2 * wanted < len(scores):
-            yield _best(scores, 2 * wanted, among)
-            wanted *= 4
-        yield _best(scores, len(scores), among)
+        yield from _ever_more(self.cosines(direction, among), 2 * wanted, among)
+
+    def widening_each(self, rows: Ints, k: int) -> Iterator[Iterator[Nearest]]:
+        """`widening` for each of these rows in turn, among them."""
+        if self.tuning and len(rows) == len(self.vectors):
+            yield from (self.widening(self.directions(row), k, False, None) for row in rows)
+            return
+        for block in blocks(len(rows), _QUERIES_AT_ONCE):
+            queries = self.directions(rows[block])
+            cosines = np.hstack([queries @ self.directions(rows[some]).T for some in blocks(len(rows), 1024)])
+            yield from (_ever_more(line, 2 * (k + _SPARE), rows) for line in cosines)
 
     def _shortlist(self, direction: Floats, k: int) -> Ints | None:
         """Rows that likely include the k nearest, or None if all must be scanned."""
@@ -82,6 +89,13 @@ class Space:
         rows, lags = self.index.shortlist(direction, route, k, share)
         rows = rows[lags <= self.tuning["margins"][band]]
         return rows if len(rows) >= k else None
+
+
+def _ever_more(scores: Floats, count: int, rows: Ints | None) -> Iterator[Nearest]:
+    while count < len(scores):
+        yield _best(scores, count, rows)
+        count *= 4
+    yield _best(scores, len(scores), rows)
 
 
 def _best(scores: Floats, count: int, rows: Ints | None) -> Nearest:

@@ -10,6 +10,7 @@ import numpy as np
 from taxofit.arrays import Floats
 from taxofit.errors import InputError, LimitError
 from taxofit.settings import Settings
+from taxofit.unpacking import UserFile
 from taxofit.vectors.layout import DECIMAL
 
 # A float32 sum of squares overflows well before the numbers themselves do.
@@ -62,10 +63,10 @@ class Embeddings:
 
 
 class Block(NamedTuple):
-    """Consecutive rows of a file: the words, undecoded, and their numbers as float32 bytes."""
+    """Consecutive rows of a file: the words, undecoded, and their vectors."""
 
     words: list[bytes]
-    numbers: bytes | memoryview
+    vectors: Floats
 
 
 def squared_lengths(vectors: Floats) -> Floats:
@@ -101,19 +102,23 @@ def without_prefix(name: str, words: list[str], vectors: Floats, notes: list[str
 
 
 def collect(
-    name: str, rows: Iterable[Block], dimensions: int, promised: int | None, max_words: int | None
+    file: UserFile, rows: Iterable[Block], dimensions: int, promised: int | None, max_words: int | None
 ) -> Embeddings:
     """Join a file's blocks. Memory follows the rows that arrive, never the count a header promises."""
-    settings = Settings.read()
-    check_size(name, min(promised or 0, max_words or settings.max_words + 1), dimensions, settings)
+    name, settings = file.name, Settings.read()
+    expected = min(promised or 0, max_words or settings.max_words + 1)
+    check_size(name, expected, dimensions, settings)
     raw_words: list[bytes] = []
-    numbers = bytearray()
+    # Room made at once comes in huge pages, which are quicker to fill.
+    vectors = np.empty((min(expected, file.path.stat().st_size // (4 * dimensions)), dimensions), np.float32)
     notes = []
     for block in rows:
         raw_words += block.words
-        numbers += block.numbers
+        if len(raw_words) > len(vectors):
+            vectors.resize((len(raw_words) * 9 // 8, dimensions), refcheck=False)
+        vectors[len(raw_words) - len(block.words) : len(raw_words)] = block.vectors
         if max_words and len(raw_words) >= max_words:
-            del raw_words[max_words:], numbers[max_words * dimensions * 4 :]
+            del raw_words[max_words:]
             notes.append(f"reading stopped after the first {max_words:,} words")
             promised = None
             break
@@ -125,9 +130,9 @@ def collect(
         if promised > len(raw_words) + 1:
             raise InputError(f"{name} is truncated: {mismatch}. Copy or download it again.")
         notes.append(mismatch)
-    words = [word.decode(errors="replace") for word in raw_words]
+    words = [word.decode("utf-8", "replace") for word in raw_words]
     if 2 * sum(bool(DECIMAL.fullmatch(word)) for word in raw_words[:100]) > min(len(words), 100):
         raise InputError(f"{name} has numbers but no words. Start each row with its word.")
     if broken := [word for word in words if "\ufffd" in word]:
         notes.append(f"words with bytes that are not UTF-8, replaced: {len(broken):,}, such as {broken[0]!r}")
-    return without_prefix(name, words, np.frombuffer(numbers, np.float32).reshape(-1, dimensions), notes)
+    return without_prefix(name, words, vectors[: len(words)], notes)

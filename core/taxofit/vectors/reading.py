@@ -33,7 +33,7 @@ def read_embeddings(
             from taxofit.vectors.text import text_rows  # pyarrow is slow to import
 
             rows = text_rows(file, stream, layout, max_words)
-        embeddings = collect(file.name, rows, layout.dimensions, layout.promised, max_words)
+        embeddings = collect(file, rows, layout.dimensions, layout.promised, max_words)
     if layout.titles:
         embeddings.notes.append(f"title lines above the first vector, skipped: {layout.titles}")
     return embeddings

@@ -55,7 +55,7 @@ def _lines(file: UserFile, stream: IO[bytes], first_line: int) -> Iterator[tuple
 def _parse(file: UserFile, layout: Layout, first_line: int, lines: list[bytes]) -> Block:
     """Nearly every file has a word, then numbers, with single spaces. Only other lines need care."""
     parts = [line.rstrip().partition(b" ") for line in lines]
-    if vectors := _to_floats([numbers for _, _, numbers in parts], layout.dimensions):
+    if (vectors := _to_floats([numbers for _, _, numbers in parts], layout.dimensions)) is not None:
         return Block([word for word, _, _ in parts], vectors)
     rows = {
         number: _split(file, layout, number, line)
@@ -63,22 +63,22 @@ def _parse(file: UserFile, layout: Layout, first_line: int, lines: list[bytes]) 
         if line.strip(b" \t\r\n" + layout.separator)
     }
     vectors = _to_floats([numbers for _, numbers in rows.values()], layout.dimensions)
-    if rows and not vectors:
-        number = next(n for n, (_, numbers) in rows.items() if not _to_floats([numbers], layout.dimensions))
+    if vectors is None:
+        number = next(n for n, (_, numbers) in rows.items() if _to_floats([numbers], layout.dimensions) is None)
         raise file.error(number, f"expected {layout.dimensions} numbers, but one is missing, or {UNUSABLE}")
     return Block([word for word, _ in rows.values()], vectors)
 
 
-def _to_floats(rows: list[bytes], dimensions: int) -> bytes:
-    """The numbers as float32, or nothing if a row is not `dimensions` usable numbers."""
+def _to_floats(rows: list[bytes], dimensions: int) -> Floats | None:
+    """The numbers, or None if a row is not `dimensions` usable numbers."""
     fields = pc.split_pattern(pa.array(rows, pa.binary()), " ")
-    if not rows or (np.diff(fields.offsets) != dimensions).any():
-        return b""
+    if (np.diff(fields.offsets) != dimensions).any():
+        return None
     try:
         vectors: Floats = fields.values.cast(pa.float32()).to_numpy().reshape(-1, dimensions)
     except pa.ArrowInvalid:
-        return b""
-    return vectors.tobytes() if first_unusable(squared_lengths(vectors)) is None else b""
+        return None
+    return vectors if first_unusable(squared_lengths(vectors)) is None else None
 
 
 def _split(file: UserFile, layout: Layout, number: int, line: bytes) -> tuple[bytes, bytes]:

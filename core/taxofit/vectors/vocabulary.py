@@ -4,6 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -120,10 +121,14 @@ class Vocabulary:
         parts = re.findall(r"[^\s_,()-]+", phrase)
         return [self.find(part) for part in parts] if len(parts) > 1 else []
 
+    @cached_property
+    def _frequent(self) -> list[str]:
+        return self.words(range(min(_SUGGESTION_POOL, len(self))))
+
     def suggest(self, word: str) -> list[str]:
         from rapidfuzz.distance import OSA
         from rapidfuzz.process import extract
 
-        sizes = np.diff(self.arrays["offsets"][: _SUGGESTION_POOL + 1])
-        pool = self.words(np.flatnonzero(abs(sizes - len(_utf8(word))) <= 2).tolist())
-        return [near for near, _, _ in extract(word.lower(), pool, scorer=OSA.distance, score_cutoff=2, limit=3)]
+        return [
+            near for near, _, _ in extract(word.lower(), self._frequent, scorer=OSA.distance, score_cutoff=2, limit=3)
+        ]
