@@ -11,7 +11,7 @@ import numpy as np
 import taxofit
 from benchmarks.cluster import TAXOFIT, Cluster, eventually
 from benchmarks.speed import timed
-from taxofit.model.exports import Format
+from taxofit.choices import ExportFormat
 from taxofit.resources.catalogue import catalogue
 
 # Each query's method, which is also its route and its command, its number of words, and its options.
@@ -110,7 +110,7 @@ def exports(model, server, scratch):
     """A whole table, except that a neighbour list for every word is timed on a list of terms."""
     terms, out = model.vocabulary.words(range(TERMS)), scratch / "export"
     (scratch / "terms").write_text("\n".join(terms))
-    cases = [(format, False) for format in get_args(Format) if format != "textattack"]
+    cases = [(format, False) for format in get_args(ExportFormat) if format != "textattack"]
     for format, listed in *cases, ("solr", True), ("textattack", True):
         options, flags = ({"terms": terms}, ["--terms", scratch / "terms"]) if listed else ({}, [])
         show(

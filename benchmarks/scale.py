@@ -69,11 +69,8 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     table = taxofit.read_embeddings(arguments.vectors)
     with tempfile.TemporaryDirectory() as scratch:
-        vectors, hierarchy, models = (
-            Path(scratch, "vectors"),
-            Path(scratch, "is-a.tsv"),
-            arguments.keep or Path(scratch),
-        )
+        vectors, hierarchy = Path(scratch, "vectors"), Path(scratch, "is-a.tsv")
+        models = arguments.keep or Path(scratch)
         for size in arguments.words:
             write_vectors(vectors, table, size)
             measure(f"{size:,} words", models / f"words-{size}", vectors)

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
@@ -11,8 +11,9 @@ from uuid import uuid4
 import httpx2 as httpx
 
 from taxofit.atomic import replacing
+from taxofit.choices import DEFAULT_ALIAS, DEFAULT_FORMAT, ExportFormat
 from taxofit.errors import InputError, TaxofitError, UnavailableError
-from taxofit_app import schemas
+from taxofit_app import DEFAULT_URL, schemas
 
 _POLL_SECONDS = 0.25
 _PATIENCE_SECONDS = 60
@@ -34,7 +35,7 @@ class ApiError(TaxofitError):
 class Client:
     """Queries go to `model`, an id or an alias, and take the options of their routes."""
 
-    def __init__(self, url: str = "http://127.0.0.1:8000", key: str | None = None, model: str = "default") -> None:
+    def __init__(self, url: str = DEFAULT_URL, key: str | None = None, model: str = DEFAULT_ALIAS) -> None:
         self.model = model
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         try:
@@ -116,7 +117,7 @@ class Client:
     def report(self) -> dict[str, Any]:
         return self.call("GET", f"/models/{self.model}/report")
 
-    def export(self, path: str | Path, format: str = "npz", **options: Any) -> None:
+    def export(self, path: str | Path, format: ExportFormat = DEFAULT_FORMAT, **options: Any) -> None:
         response = self._send("POST", f"/models/{self.model}/export", stream=True, json={"format": format, **options})
         try:
             with replacing(Path(path)) as draft, draft.open("wb") as stream:
@@ -145,7 +146,13 @@ class Client:
     def analogy(self, a: str, b: str, c: str, **options: Any) -> schemas.Analogy:
         return self._ask("analogy", a=a, b=b, c=c, **options)
 
-    def neighbors(self, word: str, **options: Any) -> schemas.Neighbors:
+    def neighbors(self, word: str, *, among: Iterable[str] | None = None, **options: Any) -> schemas.Neighbors:
+        if among is not None:  # an address cannot hold a long list, or an empty one
+            chosen = {name: value for name, value in options.items() if value is not None}
+            answer = self.batch("neighbors", [{"word": word}], among=list(among), **chosen)
+            if "error" not in answer["results"][0]:
+                return answer["results"][0] | {"model": answer["model"]}
+        # An unknown word comes here too, to be refused with suggestions.
         return self._ask("neighbors", word=word, **options)
 
     def hypernyms(self, word: str, **options: Any) -> schemas.Neighbors:

@@ -4,6 +4,8 @@ from typing import Any, Generic, Literal, NotRequired, TypeVar
 
 from typing_extensions import TypedDict
 
+from taxofit.choices import Direction, Match
+
 Item = TypeVar("Item")
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
@@ -22,7 +24,7 @@ class Form(TypedDict):
     """What stood for a word that was asked about."""
 
     form: str
-    match: Literal["exact", "case", "separator", "composed"]
+    match: Match
 
 
 class Answered(TypedDict):
@@ -41,7 +43,7 @@ class Entailment(Answered):
     hypernym: str
     hyperscore: float
     entails: bool | None
-    direction: Literal["forward", "reverse", "none"]
+    direction: Direction
     stated: bool
     chain: list[str]
 

@@ -1,15 +1,14 @@
 """The library's settings, read from `TAXOFIT_*` environment variables."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 from platformdirs import user_cache_path
 from pydantic import Field, PositiveInt, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from taxofit.choices import Device
 from taxofit.errors import InputError, explain
-
-Device = Literal["auto", "cpu", "cuda"]
 
 MIB, GIB = 2**20, 2**30
 

@@ -1,20 +1,16 @@
 """Everything that a job can be told. HTTP, the commands, the library and the web form all use it."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from taxofit.choices import DEFAULT_METHOD, Device, MethodName, Pooling
 from taxofit.errors import InputError, explain
 from taxofit.methods import METHODS
 from taxofit.methods.base import Method
 from taxofit.resources.catalogue import catalogue
-from taxofit.settings import Device
 
-MethodName = Literal[
-    "df-plus", "df", "retrofit", "counter-fit", "attract-repel", "lear", "hierarchy-fit", "lexsub", "none"
-]
-Pooling = Literal["all", "word", "first", "last"]
 Source = Annotated[str, Field(min_length=1, max_length=1024, pattern=r"^[^\x00]+$")]
 ALIAS_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"
 HUB_MODEL = re.compile(r"hf:((?:\w[\w.-]{0,95}/)?\w[\w.-]{0,95})", re.ASCII)
@@ -34,7 +30,7 @@ class JobSpec(BaseModel):
     lexicons: list[Source] | None = Field(
         None, max_length=32, description="`wordnet`, `fallows` or files. Later ones win conflicts. WordNet if absent."
     )
-    method: MethodName = "df-plus"
+    method: MethodName = DEFAULT_METHOD
     params: dict[str, bool | int | float | str] = Field({}, description="The method's own; see `GET /methods`.")
     seed: int = Field(0, ge=0, lt=2**32)
     device: Device = "auto"

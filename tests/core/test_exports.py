@@ -85,6 +85,18 @@ def test_textattack_gets_unit_rows_and_each_word_first_in_its_own_row(toy_model,
     assert rows["cold"] not in table[rows["hot"]]
 
 
+def test_textattack_neighbours_of_listed_terms_are_the_nearest_among_them(tmp_path):
+    vectors = np.random.default_rng(0).standard_normal((3000, 16))
+    words = [f"w{row}" for row in range(len(vectors))]
+    model = taxofit.fit(taxofit.Embeddings(words, vectors), [], method="none", benchmarks=[])
+    model.export(tmp_path / "attack.zip", "textattack", terms=words[::2])
+    listed = vectors[::2] / np.linalg.norm(vectors[::2], axis=1, keepdims=True)
+    cosines = listed @ listed.T
+
+    found = np.take_along_axis(cosines, np.load(tmp_path / "attack.zip")["nn_matrix"], axis=1)
+    np.testing.assert_allclose(found, -np.sort(-cosines)[:, :51], atol=1e-5)
+
+
 def test_a_bad_export_leaves_an_earlier_file_alone(toy_model, write):
     earlier = write("out.txt", "precious")
 

@@ -8,9 +8,9 @@ import torch
 import taxofit
 from taxofit import Embeddings, Lexicon, TaxofitError
 from taxofit.arrays import unit
+from taxofit.choices import MethodName
 from taxofit.lexicon.pairs import Relation, make_pairs
 from taxofit.methods import METHODS
-from taxofit.spec import MethodName
 from taxofit.training.subspaces import subspace_loss
 from tests import toy
 

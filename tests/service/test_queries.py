@@ -4,6 +4,7 @@ import numpy as np
 import psutil
 import pytest
 
+from taxofit.errors import TaxofitError
 from tests.service.conftest import assert_problem
 
 
@@ -56,7 +57,16 @@ def test_a_batch_of_exact_words_and_an_allow_list(client, toy_model):
 
     assert scores == pytest.approx([toy_model.similarity("hot", "warm"), toy_model.similarity("hot", "cold")], abs=1e-6)
     assert [near["word"] for near in allowed] == ["lion", "sofa"]
-    assert client.neighbors("tiger", among=["lion", "sofa"])["results"] == allowed
+    assert client.call("GET", "/neighbors", params={"word": "tiger", "among": ["lion", "sofa"]})["results"] == allowed
+
+
+def test_the_client_sends_an_allow_list_of_any_length(client):
+    long = ["lion", *(f"unknown{number}" for number in range(20_000))]
+
+    assert [near["word"] for near in client.neighbors("tiger", among=long)["results"]] == ["lion"]
+    assert client.neighbors("tiger", among=[])["results"] == []
+    with pytest.raises(TaxofitError, match="Did you mean 'tiger'"):
+        client.neighbors("tigre", among=long)
 
 
 @pytest.mark.parametrize(

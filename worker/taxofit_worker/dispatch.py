@@ -5,9 +5,10 @@ import threading
 from filelock import FileLock, Timeout
 from sqlalchemy import select
 
+from taxofit_worker.background import repeat
 from taxofit_worker.database import Database
 from taxofit_worker.runner import Runner
-from taxofit_worker.sweeper import Sweeper, repeat
+from taxofit_worker.sweeper import Sweeper
 from taxofit_worker.tables import jobs
 
 _POLL_SECONDS = 0.2

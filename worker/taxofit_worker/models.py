@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, RowMapping, delete, insert, select, update
 
 from taxofit.atomic import remove
+from taxofit.choices import DEFAULT_ALIAS
 from taxofit.errors import InputError, NotFoundError
 from taxofit.model.model import Model, load
 from taxofit.spec import ALIAS_PATTERN
@@ -14,7 +15,6 @@ from taxofit_worker.database import Database, find
 from taxofit_worker.errors import ConflictError
 from taxofit_worker.tables import Now, aliases, models, new_id
 
-DEFAULT_ALIAS = "default"
 MODEL_ID = re.compile(r"([0-9a-f]{21})-(\d+)")
 
 

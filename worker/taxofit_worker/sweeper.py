@@ -2,17 +2,16 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from sqlalchemy import Exists, delete, insert, select, update
 
 from taxofit.atomic import remove
-from taxofit.errors import UnavailableError
+from taxofit_worker.background import repeat
 from taxofit_worker.database import Database
 from taxofit_worker.jobs import finish, model_id, retry_or_fail
-from taxofit_worker.logs import log
 from taxofit_worker.models import MODEL_ID
 from taxofit_worker.tables import Now, jobs, models, queues
 from taxofit_worker.uploads import PARTIAL
@@ -22,28 +21,6 @@ if TYPE_CHECKING:
 
 _ABANDONED_UPLOAD_SECONDS = 3600
 NO_GPU_WORKER = "waiting for a GPU worker; none is running"
-
-
-def repeat(action: Callable[[], object], seconds: float, stop: threading.Event) -> threading.Thread:
-    """Call `action` on a thread of its own until `stop`, whatever it raises."""
-
-    def loop() -> None:
-        failing = False
-        while not stop.is_set():
-            try:
-                action()
-                failing = False
-            except UnavailableError as error:
-                if not failing:
-                    log.warning(str(error))
-                failing = True
-            except Exception:
-                log.exception("a background task failed")
-            stop.wait(seconds)
-
-    thread = threading.Thread(target=loop, daemon=True)
-    thread.start()
-    return thread
 
 
 class Sweeper:
@@ -69,7 +46,7 @@ class Sweeper:
         def served_within(seconds: float) -> Exists:
             return select(queues).where(queues.c.name == "gpu", queues.c.served_at > Now() - seconds).exists()
 
-        waiting, patience = ((jobs.c.state == "queued") & (jobs.c.queue == "gpu"), self.settings.gpu_wait_seconds)
+        waiting, patience = (jobs.c.state == "queued") & (jobs.c.queue == "gpu"), self.settings.gpu_wait_seconds
         error = (
             f"The job asks for CUDA, and no GPU worker has run for {patience:g} seconds. "
             "Start `taxofit worker --queue gpu`, or use the device `auto`."

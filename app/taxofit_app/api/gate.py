@@ -66,9 +66,9 @@ class Gate:
                 raise HTTPException(413, too_large)
             return message
 
-        return (
-            refusal(problem(413, too_large)) if int(headers.get(b"content-length", 0)) > limit else self.app
-        ), counted
+        if int(headers.get(b"content-length", 0)) > limit:
+            return refusal(problem(413, too_large)), receive
+        return self.app, counted
 
     def _record(self, scope: Scope, status: int, seconds: float) -> None:
         # The route's pattern, never the path or the query, which hold users' words.
@@ -76,8 +76,5 @@ class Gate:
         latency(route, status).observe(seconds)
         level = logging.INFO if status >= 400 or is_write(scope["method"], scope["path"]) else logging.DEBUG
         if log.isEnabledFor(level):
-            log.log(
-                level,
-                "request",
-                extra={"method": scope["method"], "route": route, "status": status, "seconds": round(seconds, 4)},
-            )
+            facts = {"method": scope["method"], "route": route, "status": status, "seconds": round(seconds, 4)}
+            log.log(level, "request", extra=facts)

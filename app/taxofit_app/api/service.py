@@ -10,10 +10,10 @@ from fastapi import Query, Request, Response
 
 from taxofit.errors import UnavailableError
 from taxofit_app.api.shelf import REFRESH_SECONDS, Shelf
+from taxofit_worker.background import repeat
 from taxofit_worker.database import Database
 from taxofit_worker.dispatch import Dispatcher
 from taxofit_worker.settings import ServiceSettings
-from taxofit_worker.sweeper import repeat
 
 Limit = Annotated[int, Query(ge=1, le=500, description="Items to a page.")]
 Cursor = Annotated[str | None, Query(pattern=r"^[A-Za-z0-9._-]{1,64}$", description="The `next` of the page before.")]

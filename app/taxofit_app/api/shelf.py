@@ -7,10 +7,10 @@ from contextlib import suppress
 from anyio.to_thread import run_sync
 from sqlalchemy import select
 
+from taxofit.choices import DEFAULT_ALIAS
 from taxofit.errors import NotFoundError, UnavailableError
 from taxofit.model.model import Model, load
 from taxofit_worker.database import Database
-from taxofit_worker.models import DEFAULT_ALIAS
 from taxofit_worker.tables import aliases, models
 
 REFRESH_SECONDS = 0.4

@@ -14,7 +14,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from platformdirs import user_data_path
 from typer import Option
 
+from taxofit.choices import DEFAULT_ALIAS
 from taxofit.errors import UnavailableError
+from taxofit_app import DEFAULT_URL
 from taxofit_app.cli.display import follow, print_scores, print_table
 
 if TYPE_CHECKING:
@@ -74,11 +76,11 @@ def demo(
     with _own_server(data_dir) as client:
         print(f"Fitting {embeddings} to WordNet. The first run takes a few minutes.", flush=True)
         source = client.upload(embeddings)["source"] if Path(embeddings).is_file() else embeddings
-        follow(client, client.submit(source, alias="default")["id"])
+        follow(client, client.submit(source, alias=DEFAULT_ALIAS)["id"])
         print()
         print_table(["question", "before", "after"], _before_and_after(client))
         print()
         print_scores(client.report())
     command = shlex.quote(str(Path(sys.executable).with_name("taxofit")))
-    print("\nTo keep serving this model, with its web page at http://127.0.0.1:8000:\n")
+    print(f"\nTo keep serving this model, with its web page at {DEFAULT_URL}:\n")
     print(f"  TAXOFIT_DATA_DIR={shlex.quote(str(data_dir))} {command} serve\n")

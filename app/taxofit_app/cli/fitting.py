@@ -5,19 +5,18 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from taxofit.choices import DEFAULT_METHOD, MethodName, Pooling
 from taxofit.errors import InputError
 from taxofit_app.cli import options
 from taxofit_app.cli.display import follow, print_inputs, print_json, print_scores, print_table, progress_bar
-from taxofit_app.cli.options import connect, given, parse_value, split_settings
-
-_METHODS = "df-plus (the default), df, retrofit, counter-fit, attract-repel, lear, hierarchy-fit, lexsub or none."
+from taxofit_app.cli.options import connect, given, one_of, parse_value, split_settings
 
 
 def fit(
     embeddings: options.Embeddings,
     out: Annotated[Path | None, Option(metavar="DIR", help="A new folder for the model.")] = None,
     lexicons: options.Lexicons = None,
-    method: Annotated[str | None, Option(help=_METHODS)] = None,
+    method: Annotated[str | None, Option(help=one_of(MethodName, DEFAULT_METHOD))] = None,
     settings: options.Settings = None,
     seed: int | None = None,
     device: options.Device = None,
@@ -26,7 +25,7 @@ def fit(
     member: options.Member = None,
     language: options.Language = None,
     layer: Annotated[int | None, Option(help="`hf:` only: 0 is the input embeddings, -1 the last layer.")] = None,
-    pooling: Annotated[str | None, Option(help="`hf:` only: word, all, first or last.")] = None,
+    pooling: Annotated[str | None, Option(help=f"`hf:` only: {one_of(Pooling)}")] = None,
     words: options.Words = None,
     sentences: Annotated[str | None, Option(help="`hf:` only: a text in whose sentences to average each word.")] = None,
     server: options.Server = None,
@@ -41,7 +40,7 @@ def fit(
     spec["params"] = {name: parse_value(value) for name, value in split_settings(settings).items()}
     if server:
         job = _run_remotely(server, embeddings, lexicons, spec)
-        report, where = (connect(server, job["model"]).report(), f"{job['model']}{', the default' * job['is_default']}")
+        report, where = connect(server, job["model"]).report(), job["model"] + ", the default" * job["is_default"]
     else:
         from taxofit import library
 

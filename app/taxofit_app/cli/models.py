@@ -5,11 +5,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from taxofit.choices import DEFAULT_FORMAT, ExportFormat
 from taxofit_app.cli import options
 from taxofit_app.cli.display import print_json, print_scores, print_table
-from taxofit_app.cli.options import ModelArgument, connect, given, terms_in
-
-_FORMATS = "npz, word2vec, word2vec-binary, glove, solr, elasticsearch or textattack."
+from taxofit_app.cli.options import ModelArgument, connect, given, one_of, terms_in
 
 
 def evaluate(
@@ -66,7 +65,7 @@ def diff(
 def export(
     model: ModelArgument,
     out: Annotated[Path, Option(metavar="FILE")],
-    format: Annotated[str | None, Option(help=_FORMATS)] = None,
+    format: Annotated[str | None, Option(help=one_of(ExportFormat, DEFAULT_FORMAT))] = None,
     space: options.Space = None,
     unit: Annotated[bool, Option("--unit", help="Scale rows to length 1, which erases entailment.")] = False,
     restore_prefix: Annotated[bool, Option("--restore-prefix", help="Put back a prefix such as /c/en/.")] = False,

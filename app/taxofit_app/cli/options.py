@@ -2,14 +2,22 @@
 
 import json
 import os
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 from typer import Argument, Option
 
+from taxofit import choices
 from taxofit.errors import InputError
 
 if TYPE_CHECKING:
     from taxofit_app.client import Client
+
+
+def one_of(names: Any, default: str | None = None) -> str:
+    """The names of a `Literal`, for a help text. The library checks the value, as it does for every caller."""
+    *others, last = (f"{name} (the default)" if name == default else name for name in get_args(names))
+    return f"{', '.join(others)} or {last}."
+
 
 Embeddings = Annotated[str, Argument(help="A vector file, a catalogue name, or `hf:ORG/MODEL`.")]
 ModelArgument = Annotated[str, Argument(help="A model folder; with --server, an id or an alias.")]
@@ -20,14 +28,14 @@ Benchmarks = Annotated[list[str] | None, Option("--benchmark", help="A catalogue
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="A parameter of the method. Repeatable.")
 ]
-Device = Annotated[str | None, Option(help="auto, cpu or cuda.")]
+Device = Annotated[str | None, Option(help=one_of(choices.Device))]
 MaxWords = Annotated[int | None, Option(help="Keep only the first words.")]
 Member = Annotated[str | None, Option(help="The file to read in a zip that has several.")]
 Language = Annotated[str | None, Option(help="Of the labels in a SKOS thesaurus.")]
 Words = Annotated[str | None, Option(help="`hf:` only: a file of words, one to a line.")]
 Server = Annotated[str | None, Option(metavar="URL", help="Use a running server. Its key is read from TAXOFIT_KEY.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
-Space = Annotated[str | None, Option(help="fitted or original.")]
+Space = Annotated[str | None, Option(help=one_of(choices.SpaceName, choices.DEFAULT_SPACE))]
 K = Annotated[int | None, Option("-k", "--k", help="How many results.")]
 
 
@@ -51,7 +59,7 @@ def split_settings(settings: list[str] | None) -> dict[str, str]:
     }
 
 
-def connect(server: str, model: str = "default") -> "Client":
+def connect(server: str, model: str = choices.DEFAULT_ALIAS) -> "Client":
     from taxofit_app.client import Client
 
     return Client(server, os.environ.get("TAXOFIT_KEY"), model)

@@ -4,9 +4,10 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from taxofit.choices import AnalogyMethod, RelationName
 from taxofit_app.cli import options
 from taxofit_app.cli.display import print_json, print_table, printable
-from taxofit_app.cli.options import ModelArgument, connect, given, terms_in
+from taxofit_app.cli.options import ModelArgument, connect, given, one_of, terms_in
 
 
 def _oracle(model: str, server: str | None) -> Any:
@@ -52,7 +53,7 @@ def neighbors(
     k: options.K = None,
     space: options.Space = None,
     min_score: float | None = None,
-    relation: Annotated[str | None, Option(help="Only synonym, antonym, hypernym, hyponym or meronym.")] = None,
+    relation: Annotated[str | None, Option(help=f"Only {one_of(RelationName)}")] = None,
     among: Annotated[str | None, Option(metavar="FILE", help="An allow-list, one term to a line.")] = None,
     include_antonyms: Annotated[bool, Option("--include-antonyms")] = False,
     exact: Annotated[bool, Option("--exact", help="Scan every word, and do not use the index.")] = False,
@@ -70,7 +71,7 @@ def analogy(
     b: str,
     c: str,
     k: options.K = None,
-    method: Annotated[str | None, Option(help="auto, 3cosadd or 3cosmul.")] = None,
+    method: Annotated[str | None, Option(help=one_of(AnalogyMethod))] = None,
     space: options.Space = None,
     server: options.Server = None,
     as_json: options.Json = False,

@@ -5,14 +5,15 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from taxofit_app import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL
 from taxofit_app.cli import options
 from taxofit_app.cli.display import follow, print_json
 from taxofit_app.cli.options import connect
 
 
 def serve(
-    host: Annotated[str, Option(help="Any address but loopback needs TAXOFIT_API_KEYS.")] = "127.0.0.1",
-    port: Annotated[int, Option(min=1, max=65535)] = 8000,
+    host: Annotated[str, Option(help="Any address but loopback needs TAXOFIT_API_KEYS.")] = DEFAULT_HOST,
+    port: Annotated[int, Option(min=1, max=65535)] = DEFAULT_PORT,
     workers: Annotated[int, Option(min=1, help="API processes.")] = 1,
 ) -> None:
     """Serve the API and the web page. With no TAXOFIT_BROKER_URL, also run the jobs."""
@@ -45,7 +46,7 @@ def publish(
 
 def watch(job: str, server: options.Server = None, as_json: options.Json = False) -> None:
     """Follow a server's job to its end, and print its model's id."""
-    finished = follow(connect(server or "127.0.0.1:8000"), job)
+    finished = follow(connect(server or DEFAULT_URL), job)
     if as_json or not finished["model"]:
         return print_json(finished)
     print(finished["model"])

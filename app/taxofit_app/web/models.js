@@ -1,17 +1,16 @@
 import { address, allOf, api, download, key } from "./api.js";
 import { button, element, fill, find, onSubmit, option, showIn } from "./dom.js";
 
-const FORMATS = ["npz", "word2vec", "word2vec-binary", "glove", "solr", "elasticsearch", "textattack"];
 const list = find("#model-list");
 
 export const modelName = ({ embeddings, method, lexicons }) => `${[embeddings, ...lexicons].join(" + ")}, ${method}`;
 
-function modelCard(model) {
+function modelCard(model, exportFormats) {
   const { id } = model;
   const status = element("output");
   const alias = element("form.row.grow", {}, element("label.grow.small", {}, "Alias", element("input", { name: "name", required: true })), element("button.quiet", {}, "Set alias"));
   onSubmit(alias, ({ name }) => showIn(status, () => api(`aliases/${encodeURIComponent(name)}`, { method: "PUT", json: { model: id } }).then(showModels)));
-  const formats = element("select", { name: "format" }, FORMATS.map((format) => option(format)));
+  const formats = element("select", { name: "format" }, exportFormats.map((format) => option(format)));
   const exporter = element("form.row.grow", {}, element("label.grow.small", {}, "Format", formats), element("button.quiet", {}, "Download"));
   onSubmit(exporter, (query) => showIn(status, () => download(`models/${id}/export`, query)));
   const report = `models/${id}/report.html`;
@@ -50,8 +49,9 @@ function compareTicked() {
 }
 
 export async function showModels() {
-  const models = await allOf("models");
-  fill(list, models.length ? models.map(modelCard) : element("p", {}, "None yet. ", element("a", { href: "#fit" }, "Start a fit"), "."));
+  const [models, { components }] = await Promise.all([allOf("models"), api("openapi.json")]);
+  const cards = models.map((model) => modelCard(model, components.schemas.Export.properties.format.enum));
+  fill(list, cards.length ? cards : element("p", {}, "None yet. ", element("a", { href: "#fit" }, "Start a fit"), "."));
   for (const box of [...list.querySelectorAll(".tick input")].slice(0, 2)) box.checked = true;
   if (models.length) await compareTicked();
 }

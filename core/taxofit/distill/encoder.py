@@ -10,9 +10,9 @@ from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
 from taxofit.arrays import Floats, Ints, blocks
+from taxofit.choices import Pooling
 from taxofit.distill.vocabulary import Mention
 from taxofit.errors import InputError
-from taxofit.spec import Pooling
 
 _LONGEST_TEXT = 128
 _TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 32_768}
@@ -76,16 +76,13 @@ class Encoder:
         if self.pooling == "all":
             inside = np.ones_like(inside)
         elif self.pooling != "word":
-            inside = inside & (
-                inside.cumsum(axis=1) == (1 if self.pooling == "first" else inside.sum(axis=1, keepdims=True))
-            )
+            piece = 1 if self.pooling == "first" else inside.sum(axis=1, keepdims=True)
+            inside = inside & (inside.cumsum(axis=1) == piece)
         return (inside / np.maximum(inside.sum(axis=1, keepdims=True), 1)).astype(np.float32)
 
     @torch.inference_mode()
     def _pool(self, ids: list[list[int]], text: Ints, weights: Floats) -> Floats:
         output = self.model(input_ids=torch.tensor(ids, device=self.device), output_hidden_states=self.layer != -1)
         states = output.last_hidden_state if self.layer == -1 else output.hidden_states[self.layer]
-        pooled = (
-            torch.as_tensor(weights, device=self.device)[:, None] @ states[torch.as_tensor(text, device=self.device)]
-        )
-        return pooled[:, 0].cpu().numpy()
+        shares, places = (torch.as_tensor(each, device=self.device) for each in (weights, text))
+        return (shares[:, None] @ states[places])[:, 0].cpu().numpy()

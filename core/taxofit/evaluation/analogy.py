@@ -65,11 +65,9 @@ def pair_answers(space: Space, questions: Ints, method: str) -> Ints:
         return SCORINGS[method](to_a, to_b, to_c)
 
     best, winners = np.full(len(asked), -np.inf), np.zeros(len(asked), int)
-    size = len(space.vectors)
-    for block in [
-        slice(0, min(1024, size)),
-        *(slice(max(b.start, 1024), b.stop) for b in blocks(size) if b.stop > 1024),
-    ]:
+    # A short first block sets a best score that the ceilings of the others must beat.
+    edges = [0, *range(1024, len(space.vectors), 8192), len(space.vectors)]
+    for block in map(slice, edges, edges[1:]):
         dots = probes @ space.directions(block).T
         for group in map(slice, starts, [*starts[1:], len(asked)]):
             to_a, to_b, to_c = dots[a[group.start]], dots[b[group.start]], dots[c[group]]
@@ -83,7 +81,7 @@ def pair_answers(space: Space, questions: Ints, method: str) -> Ints:
 def set_answers(space: Space, entries: list[Known], method: str) -> Ints:
     """3CosAvg and LRCos (Drozd et al. 2016): answer for each entry from all the other entries."""
     count, words = len(entries), np.array([entry.word for entry in entries])
-    sources, targets = (space.directions(words), space.directions(np.array([entry.answers[0] for entry in entries])))
+    sources, targets = space.directions(words), space.directions(np.array([entry.answers[0] for entry in entries]))
     if method == "3cosavg":
         offsets = ((targets - sources).sum(axis=0) - (targets - sources)) / (count - 1)
         return _best_rows(space, unit(sources + offsets), lambda dots: dots, words[:, None])
@@ -94,11 +92,8 @@ def set_answers(space: Space, entries: list[Known], method: str) -> Ints:
     fits = []
     for place in range(count):
         examples = np.vstack([np.delete(targets, place, 0), np.delete(sources, place, 0), strangers])
-        fits.append(
-            LogisticRegression(class_weight="balanced", solver="liblinear", random_state=0).fit(
-                examples, np.arange(len(examples)) < count - 1
-            )
-        )
+        regression = LogisticRegression(class_weight="balanced", solver="liblinear", random_state=0)
+        fits.append(regression.fit(examples, np.arange(len(examples)) < count - 1))
     biases = np.array([fit.intercept_ for fit in fits], np.float32)
     probes = np.vstack([sources, *(fit.coef_ for fit in fits)]).astype(np.float32)
     return _best_rows(space, probes, lambda dots: dots[:count] * expit(dots[count:] + biases), words[:, None])
@@ -156,8 +151,5 @@ def score_analogies(model: Model, dataset: Dataset, methods: Sequence[str] = MET
         }
         for method, scores in next(iter(categories.values())).items()
     }
-    return (
-        result
-        | means["3cosadd"]
-        | {"default": means.get("default", {}).get("after"), "methods": means, "categories": categories}
-    )
+    default = means.get("default", {}).get("after")
+    return result | means["3cosadd"] | {"default": default, "methods": means, "categories": categories}

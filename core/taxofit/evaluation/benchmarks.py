@@ -69,7 +69,7 @@ def _score_pairs(model: Model, dataset: Dataset) -> dict[str, Any]:
         first, second = space.vectors[rows[:, 0]], space.vectors[rows[:, 1]]
         if dataset.task in CORRELATED:
             predicted = predictions(model, space, dataset, rows)
-            score, result[f"{when}_interval"] = (spearman(predicted, gold), interval(bootstrap(predicted, gold)))
+            score, result[f"{when}_interval"] = spearman(predicted, gold), interval(bootstrap(predicted, gold))
         elif dataset.task == "classification":
             details[when] = classify(paper_features(first, second), gold.tolist(), training_size)
             score = details[when]["subtask2"]

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from taxofit.arrays import Ints, pair_cosines
+from taxofit.choices import DEFAULT_DIFF_K
 from taxofit.lexicon.pairs import Pairs, Relation, only
 from taxofit.model.diff import moved_most
 from taxofit.model.model import Model
@@ -39,4 +40,5 @@ def diagnose(model: Model, constraints: Pairs, depths: Ints) -> dict[str, Any]:
     ]
     own = constraints.compress(constraints["own"])
     watched = np.union1d(np.arange(min(_FREQUENT, len(depths))), np.r_[own["first"], own["second"]])
-    return {"cosines": cosines, "length_by_depth": by_depth, "moved_most": moved_most(model, None, 20, watched)}
+    moved = moved_most(model, None, DEFAULT_DIFF_K, watched)
+    return {"cosines": cosines, "length_by_depth": by_depth, "moved_most": moved}

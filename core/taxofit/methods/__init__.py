@@ -1,5 +1,6 @@
 """One small file a method: its parameters, and the plan that it makes from constraints."""
 
+from taxofit.choices import MethodName
 from taxofit.methods.attract_repel import AttractRepel
 from taxofit.methods.base import Method
 from taxofit.methods.counter_fit import CounterFit
@@ -11,7 +12,7 @@ from taxofit.methods.lexsub import LexSub
 from taxofit.methods.none import Unfitted
 from taxofit.methods.retrofit import Retrofit
 
-METHODS: dict[str, type[Method]] = {
+METHODS: dict[MethodName, type[Method]] = {
     "df-plus": DynamicFittingPlus,
     "df": DynamicFitting,
     "retrofit": Retrofit,

@@ -1,19 +1,18 @@
 """a is to b as c is to what?"""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from taxofit.arrays import Floats, Ints, Mask, blocks, unit
+from taxofit.choices import DEFAULT_SPACE, AnalogyMethod
 from taxofit.model.lookup import Word
 from taxofit.model.relatives import Kind
 from taxofit.model.space import Space, top
 
 if TYPE_CHECKING:
     from taxofit.model.model import Model
-
-AnalogyMethod = Literal["auto", "3cosadd", "3cosmul"]
 
 _FITTED_KINDS = Kind.SYNONYM, Kind.HYPERNYM, Kind.HYPONYM
 # What being stated adds to a candidate's cosine. Most things are parts of many wholes, so that says little.
@@ -54,7 +53,7 @@ def solve(
         answers.method = "3cosadd-lemmas" if kind == Kind.UNSTATED else "3cosadd-lexicon"
         answers.relation = None if kind == Kind.UNSTATED else kind.name.lower()
     else:
-        space = model.space(space_name or "fitted")
+        space = model.space(space_name or DEFAULT_SPACE)
         rows, scores = _plain(space, words, given, method, k, exact)
         answers.method = "3cosadd" if method == "auto" else method
     answers.space = space.name

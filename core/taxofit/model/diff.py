@@ -21,7 +21,7 @@ def moved_most(after: Model, before: Model | None, k: int, among: Ints | None) -
     rows = np.arange(len(after.vocabulary)) if among is None else among
     old_rows, old_space = rows, "original"
     if before is not None:
-        old_rows, old_space = (before.vocabulary.find_exact(map(after.vocabulary.__getitem__, rows.tolist())), "fitted")
+        old_rows, old_space = before.vocabulary.find_exact(map(after.vocabulary.__getitem__, rows.tolist())), "fitted"
         if len(rows) and (old_rows == MISSING).all():
             raise InputError("The two models share none of these words, so there is nothing to compare.")
         rows, old_rows = rows[old_rows != MISSING], old_rows[old_rows != MISSING]

@@ -1,14 +1,13 @@
 """Whether one word is a kind of another."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from taxofit.arrays import Floats, Mask, cosine, lengths
+from taxofit.choices import Direction
 from taxofit.model.relatives import Kind, Relatives
-
-Direction = Literal["forward", "reverse", "none"]
 
 
 class Entailment(NamedTuple):

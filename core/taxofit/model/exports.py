@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 import orjson
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from taxofit.arrays import Floats, Ints, blocks
+from taxofit.choices import DEFAULT_FORMAT, DEFAULT_SPACE, ExportFormat, SpaceName
 from taxofit.errors import InputError, explain
-from taxofit.model.model import Model, SpaceName
+from taxofit.model.model import Model
 from taxofit.model.neighbors import first_allowed
 from taxofit.model.synonym_rules import expansions
 from taxofit.vectors.writing import binary_chunks, npy_chunks, text_chunks, zip_chunks
 
-Format = Literal["npz", "word2vec", "word2vec-binary", "glove", "solr", "elasticsearch", "textattack"]
 SUFFIXES = {"npz": "npz", "word2vec-binary": "bin", "elasticsearch": "json", "textattack": "zip"}
 _BLOCK = 1024
 _TEXTATTACK_NEIGHBORS = 50
@@ -24,8 +24,8 @@ _TEXTATTACK_NEIGHBORS = 50
 class Export(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    format: Format = "npz"
-    space: SpaceName = "fitted"
+    format: ExportFormat = DEFAULT_FORMAT
+    space: SpaceName = DEFAULT_SPACE
     unit: bool = Field(False, description="Scale rows to length 1. That erases entailment, which lengths carry.")
     restore_prefix: bool = Field(False, description="Put back a prefix, such as /c/en/, that reading stripped.")
     terms: list[str] | None = Field(None, description="Export only these words.")

@@ -4,7 +4,7 @@ import json
 import mmap
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from numpy.lib import format as npy
@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64
 
 from taxofit.arrays import Floats, lengths
+from taxofit.choices import SpaceName
 from taxofit.errors import DamagedModelError, NotFoundError
 
 FORMAT_VERSION = 1
 MANIFEST, REPORT = "manifest.json", "report.json"
-SPACES = "fitted", "original", "subspace"
-_MATRICES = {f"{space}.npy" for space in SPACES}
+_MATRICES = {f"{space}.npy" for space in get_args(SpaceName)}
 
 
 def save_arrays(folder: Path, group: str, arrays: Mapping[str, Any]) -> None:
@@ -75,11 +75,8 @@ def read_manifest(folder: Path) -> dict[str, Any]:
                 f"release reads ({FORMAT_VERSION}). Upgrade taxofit."
             )
         for name, (size, checksum) in manifest["files"].items():
-            if (
-                Path(name).name != name
-                or (folder / name).stat().st_size != size
-                or _checksum(folder / name) != checksum
-            ):
+            path = folder / name
+            if path.name != name or path.stat().st_size != size or _checksum(path) != checksum:
                 raise ValueError(name)
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         raise DamagedModelError(

@@ -1,8 +1,9 @@
 """From what a user typed to a vector."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from taxofit.arrays import Floats, lengths, unit
+from taxofit.choices import Match
 from taxofit.errors import UnknownWordError
 from taxofit.model.space import Space
 from taxofit.vectors.vocabulary import MISSING, Vocabulary
@@ -10,7 +11,7 @@ from taxofit.vectors.vocabulary import MISSING, Vocabulary
 
 class Word(NamedTuple):
     form: str  # as the model has it, or the words of a composed phrase joined by ` + `
-    match: Literal["exact", "case", "separator", "composed"]
+    match: Match
     row: int  # MISSING for a composed phrase
     parts: list[int]
 
@@ -36,8 +37,9 @@ def look_up(vocabulary: Vocabulary, word: str, suggest: bool = True) -> Word:
     row = vocabulary.find(word)
     if row != MISSING:
         form = vocabulary[row]
-        match: Literal["exact", "case", "separator"]
-        match = "exact" if form == word else "case" if form.casefold() == word.strip().casefold() else "separator"
+        match: Match = (
+            "exact" if form == word else "case" if form.casefold() == word.strip().casefold() else "separator"
+        )
         return Word(form, match, row, [row])
     parts = vocabulary.find_parts(word)
     if not parts or MISSING in parts:

@@ -7,25 +7,34 @@ from contextlib import suppress
 from functools import cached_property
 from math import inf
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from typing import Any, Self, get_args
 
 import numpy as np
 
 from taxofit.arrays import Floats, Ints, cosine, lengths, pair_cosines
 from taxofit.atomic import new_folder, replacing
+from taxofit.choices import (
+    DEFAULT_DIFF_K,
+    DEFAULT_FORMAT,
+    DEFAULT_K,
+    DEFAULT_SPACE,
+    AnalogyMethod,
+    Direction,
+    ExportFormat,
+    RelationName,
+    SpaceName,
+)
 from taxofit.errors import InputError, UnknownWordError
-from taxofit.model.analogies import AnalogyMethod, Answers, solve
-from taxofit.model.entailment import Direction, Entailment, Evidence, chain, hyperscore, stated_direction
+from taxofit.model.analogies import Answers, solve
+from taxofit.model.entailment import Entailment, Evidence, chain, hyperscore, stated_direction
 from taxofit.model.folder import MANIFEST, REPORT, map_arrays, read_manifest
 from taxofit.model.lookup import Word, look_up
 from taxofit.model.neighbors import Neighbor, Search, find_neighbors, find_ranked, find_related
-from taxofit.model.relations import RELATIONS, RelationGuess, RelationName, features, guess
+from taxofit.model.relations import RELATIONS, RelationGuess, features, guess
 from taxofit.model.relatives import Kind, Relatives
 from taxofit.model.space import Space
 from taxofit.network import Network
 from taxofit.vectors.vocabulary import MISSING, Vocabulary
-
-SpaceName = Literal["fitted", "original", "subspace"]
 
 
 def load(folder: str | Path) -> "Model":
@@ -85,10 +94,10 @@ class Model:
         rows = np.unique(self.vocabulary.find_all(list(words)))
         return rows[rows != MISSING]
 
-    def vector(self, word: str | Word, *, space: SpaceName = "fitted") -> Floats:
+    def vector(self, word: str | Word, *, space: SpaceName = DEFAULT_SPACE) -> Floats:
         return self.look_up(word).vector(self.space(space)).copy()
 
-    def similarity(self, a: str | Word, b: str | Word, *, space: SpaceName = "fitted") -> float:
+    def similarity(self, a: str | Word, b: str | Word, *, space: SpaceName = DEFAULT_SPACE) -> float:
         """The cosine of two words, from -1 to 1."""
         table, a, b = self.space(space), self.look_up(a), self.look_up(b)
         return max(-1.0, min(1.0, float(a.direction(table).dot(b.direction(table)))))
@@ -100,7 +109,7 @@ class Model:
         cosines[(a == MISSING) | (b == MISSING)] = np.nan
         return cosines
 
-    def similarities(self, pairs: Sequence[Sequence[str]], *, space: SpaceName = "fitted") -> Floats:
+    def similarities(self, pairs: Sequence[Sequence[str]], *, space: SpaceName = DEFAULT_SPACE) -> Floats:
         """The cosines of many pairs at once, with NaN where a word is unknown."""
         cosines = self.exact_similarities([pair[0] for pair in pairs], [pair[1] for pair in pairs], space)
         for place in np.flatnonzero(np.isnan(cosines)).tolist():
@@ -111,9 +120,9 @@ class Model:
     def neighbors(
         self,
         word: str | Word,
-        k: int = 10,
+        k: int = DEFAULT_K,
         *,
-        space: SpaceName = "fitted",
+        space: SpaceName = DEFAULT_SPACE,
         min_score: float | None = None,
         among: Iterable[str] | Ints | None = None,
         relation: RelationName | None = None,
@@ -124,20 +133,18 @@ class Model:
         _check(k, relation=(relation, (None, *RELATIONS)))
         if among is not None and not (isinstance(among, np.ndarray) and among.dtype.kind == "i"):
             among = self.rows_of(map(str, among))
-        search, least = (
-            Search(self.space(space), among, include_antonyms, exact),
-            -inf if min_score is None else min_score,
-        )
+        search = Search(self.space(space), among, include_antonyms, exact)
+        least = -inf if min_score is None else min_score
         if relation:
             return find_related(self, self.look_up(word), k, search, least, relation)
         return find_neighbors(self, self.look_up(word), k, search, least)
 
-    def hypernyms(self, word: str | Word, k: int = 10) -> list[Neighbor]:
+    def hypernyms(self, word: str | Word, k: int = DEFAULT_K) -> list[Neighbor]:
         """Broader words, each with its HyperScore."""
         _check(k)
         return find_ranked(self, self.look_up(word), Kind.HYPERNYM, k)
 
-    def hyponyms(self, word: str | Word, k: int = 10) -> list[Neighbor]:
+    def hyponyms(self, word: str | Word, k: int = DEFAULT_K) -> list[Neighbor]:
         """Narrower words, each with its HyperScore."""
         _check(k)
         return find_ranked(self, self.look_up(word), Kind.HYPONYM, k)
@@ -147,7 +154,7 @@ class Model:
         a: str | Word,
         b: str | Word,
         c: str | Word,
-        k: int = 10,
+        k: int = DEFAULT_K,
         *,
         method: AnalogyMethod = "auto",
         space: SpaceName | None = None,
@@ -160,7 +167,7 @@ class Model:
     def evidence(self, hyponyms: Floats, hypernyms: Floats, space: Space) -> Evidence:
         return hyperscore(hyponyms, hypernyms, self.projections if space is self.fitted else None)
 
-    def entailment(self, hyponym: str | Word, hypernym: str | Word, *, space: SpaceName = "fitted") -> Entailment:
+    def entailment(self, hyponym: str | Word, hypernym: str | Word, *, space: SpaceName = DEFAULT_SPACE) -> Entailment:
         """Is the first word a kind of the second? The lexicon answers if it can, and else the HyperScore."""
         table, a, b = self.space(space), self.look_up(hyponym), self.look_up(hypernym)
         score, strength, forward = self.evidence(a.vector(table), b.vector(table), table)
@@ -184,7 +191,7 @@ class Model:
         return guess(self.classifier, pair, int(kind))
 
     def diff(
-        self, other: "Model | None" = None, k: int = 20, *, among: Iterable[str] | None = None
+        self, other: "Model | None" = None, k: int = DEFAULT_DIFF_K, *, among: Iterable[str] | None = None
     ) -> list[dict[str, Any]]:
         """The words that moved most since `other`, or since the original vectors, with their neighbours."""
         from taxofit.model.diff import moved_most
@@ -192,7 +199,7 @@ class Model:
         _check(k)
         return moved_most(self, other, k, None if among is None else self.rows_of(among))
 
-    def export(self, path: str | Path, format: str = "npz", **options: Any) -> None:
+    def export(self, path: str | Path, format: ExportFormat = DEFAULT_FORMAT, **options: Any) -> None:
         """Write a file for another tool. The options are those of `taxofit.model.exports.Export`."""
         from taxofit.model.exports import Export
 

@@ -24,12 +24,8 @@ def movement(model: Model, word: str) -> list[dict[str, Any]]:
     directions = model.fitted.directions(rows)
     components = np.linalg.svd(directions - directions.mean(axis=0), full_matrices=False).U
     # Even bearings, in the components' order, keep labels from piling up.
-    angles = (
-        2
-        * np.pi
-        / len(rows)
-        * np.arctan2(components[:, -1 if len(rows) < 2 else 1], components[:, 0]).argsort().argsort()
-    )
+    order = np.arctan2(components[:, min(1, len(rows) - 1)], components[:, 0]).argsort().argsort()
+    angles = 2 * np.pi * order / len(rows)
     bearings = np.column_stack([np.cos(angles), np.sin(angles)])
     before, after = (
         (1 - space.cosines(centre.direction(space), rows))[:, None] * bearings

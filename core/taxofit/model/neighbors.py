@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from taxofit.arrays import Floats, Ints, Mask
+from taxofit.choices import RelationName
 from taxofit.model.lookup import Word
-from taxofit.model.relations import CLASS_OF_KIND, RELATIONS, RelationName, classes, features
+from taxofit.model.relations import CLASS_OF_KIND, RELATIONS, classes, features
 from taxofit.model.relatives import Kind, Relatives, shunned
 from taxofit.model.space import Nearest, Space, top
 

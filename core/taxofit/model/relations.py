@@ -1,14 +1,14 @@
 """Name the relation between two words, from the lexicon if it has them and from a classifier if not."""
 
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 
 from taxofit.arrays import Floats, Ints
+from taxofit.choices import RelationName
 from taxofit.model.relatives import Kind
 from taxofit.network import Network
 
-RelationName = Literal["synonym", "antonym", "hypernym", "hyponym", "meronym", "unrelated"]
 RELATIONS: tuple[RelationName, ...] = get_args(RelationName)
 _NAMES = {Kind.WHOLE: "meronym", Kind.PART: "meronym", Kind.FORBIDDEN: "unrelated"}
 CLASS_OF_KIND = np.array([RELATIONS.index(_NAMES.get(kind, kind.name.lower())) for kind in sorted(Kind)[1:]])
@@ -22,7 +22,7 @@ class RelationGuess(NamedTuple):
 
 def features(original_cosine: Floats, fitted_cosine: Floats, first_length: Floats, second_length: Floats) -> Floats:
     table = np.empty((len(fitted_cosine), 4), np.float32)
-    table[:, 0], table[:, 1], table[:, 2], table[:, 3] = (original_cosine, fitted_cosine, first_length, second_length)
+    table[:, 0], table[:, 1], table[:, 2], table[:, 3] = original_cosine, fitted_cosine, first_length, second_length
     np.log(table[:, 2:].clip(1e-6), out=table[:, 2:])
     return table
 

@@ -20,9 +20,9 @@ def expansions(model: Model, terms: Ints | None, min_score: float, k: int, hypon
     """
     relatives, space = model.relatives, model.fitted
     kinds = [Kind.SYNONYM, *[Kind.HYPONYM] * hyponyms]
-    allowed = (
-        np.isin(np.arange(len(model.vocabulary)), terms) if terms is not None else np.ones(len(model.vocabulary), bool)
-    )
+    allowed = np.full(len(model.vocabulary), terms is None)
+    if terms is not None:
+        allowed[terms] = True
     stated = np.searchsorted(relatives.starts, np.flatnonzero(np.isin(relatives.kinds, kinds)), "right") - 1
     for row in (np.unique(stated) if terms is None else terms).tolist():
         word = word_at(model.vocabulary, row)

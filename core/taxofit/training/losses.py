@@ -53,14 +53,10 @@ def term_gradient(
         rival_dots = dots.gather(1, local[:, None]).view_as(words)
     else:
         inverse = torch.linalg.vector_norm(vectors, dim=-1).clamp(min=TINY**0.5).reciprocal()
-        partner_dots = torch.mul(vectors[:, :1], vectors[:, 1:2], out=scratch("products", *vectors[:, :1].shape)).sum(
-            -1
-        )
+        partner_dots = _dots(vectors[:, :1], vectors[:, 1:2], scratch)
         if term.rival == "given":
             rivals = places[:, 2:].expand_as(words)
-            rival_dots = torch.mul(vectors[:, :2], vectors[:, 2:], out=scratch("products", *vectors[:, :2].shape)).sum(
-                -1
-            )
+            rival_dots = _dots(vectors[:, :2], vectors[:, 2:], scratch)
     inverse = inverse.view(count, columns, size)
     own = inverse[:, :2]
 
@@ -95,6 +91,10 @@ def term_gradient(
         radial[:, 1:2] -= slope
     parts.append((places, places, radial * inverse.square()))
     return Gradient(loss, *_sum_by_row(rows, vectors.view(len(rows), -1), parts), violated)
+
+
+def _dots(first: Tensor, second: Tensor, scratch: Scratch) -> Tensor:
+    return torch.mul(first, second, out=scratch("products", *first.shape)).sum(-1)
 
 
 def _draw(share: float, shape: torch.Size, generator: torch.Generator) -> Tensor:

@@ -82,7 +82,7 @@ class Vocabulary:
         keys[self.arrays["folded_rows"]] = hashes
         starts = np.searchsorted(hashes, keys[rows])
         counts = np.searchsorted(hashes, keys[rows], "right") - starts
-        places, others = (np.repeat(np.arange(len(rows)), counts), self.arrays["folded_rows"][spans(starts, counts)])
+        places, others = np.repeat(np.arange(len(rows)), counts), self.arrays["folded_rows"][spans(starts, counts)]
         return places[others != rows[places]], others[others != rows[places]]
 
     def find(self, word: str) -> int:

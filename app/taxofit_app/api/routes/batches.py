@@ -8,16 +8,14 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 from typing_extensions import TypedDict
 
+from taxofit.choices import DEFAULT_ALIAS, DEFAULT_K, DEFAULT_SPACE, AnalogyMethod, RelationName, SpaceName
 from taxofit.errors import LimitError, UnknownWordError
-from taxofit.model.analogies import AnalogyMethod
-from taxofit.model.model import Model, SpaceName
-from taxofit.model.relations import RelationName
+from taxofit.model.model import Model
 from taxofit_app import schemas
 from taxofit_app.answers import Answers
 from taxofit_app.api.problems import problem_of
-from taxofit_app.api.routes.queries import DEFAULT_K, LONGEST_WORD, check_k
+from taxofit_app.api.routes.queries import LONGEST_WORD, MinScore, check_k
 from taxofit_app.api.service import json_response, service
-from taxofit_worker.models import DEFAULT_ALIAS
 
 router = APIRouter(tags=["batches"])
 
@@ -50,7 +48,7 @@ class Questions(BaseModel, Generic[schemas.Item]):
 
 
 class InSpace(Questions[schemas.Item], Generic[schemas.Item]):
-    space: SpaceName = "fitted"
+    space: SpaceName = DEFAULT_SPACE
 
 
 class TopK(Questions[schemas.Item], Generic[schemas.Item]):
@@ -58,8 +56,8 @@ class TopK(Questions[schemas.Item], Generic[schemas.Item]):
 
 
 class NeighborQuestions(TopK[OneWord]):
-    space: SpaceName = "fitted"
-    min_score: float | None = Field(None, ge=-1, le=1)
+    space: SpaceName = DEFAULT_SPACE
+    min_score: MinScore = None
     relation: RelationName | None = None
     among: list[str] | None = Field(None, description="An allow-list.")
     include_antonyms: bool = False

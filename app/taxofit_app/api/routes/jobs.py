@@ -9,13 +9,13 @@ from fastapi import APIRouter, Header, Request, Response
 from fastapi.responses import StreamingResponse
 from sqlalchemy import RowMapping, select
 
+from taxofit.choices import DEFAULT_ALIAS
 from taxofit.errors import UnavailableError
 from taxofit.spec import JobSpec
 from taxofit_app import schemas
 from taxofit_app.api.service import PAGE_SIZE, Cursor, Limit, service, timestamp
 from taxofit_worker import tables
 from taxofit_worker.jobs import UNFINISHED, cancel, submit
-from taxofit_worker.models import DEFAULT_ALIAS
 
 router = APIRouter(tags=["jobs"])
 

@@ -5,6 +5,7 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse, StreamingResponse
 from sqlalchemy import RowMapping, select
 
+from taxofit.choices import DEFAULT_DIFF_K
 from taxofit.evaluation.html import CONTENT_POLICY, render_report
 from taxofit.evaluation.paired import compare_models
 from taxofit.model.exports import Export
@@ -65,7 +66,7 @@ def diff(
     request: Request,
     id: str,
     against: Annotated[str | None, Query(description="Another model. The original vectors if absent.")] = None,
-    k: K = 20,
+    k: K = DEFAULT_DIFF_K,
 ) -> dict[str, Any]:
     """The words that moved most, with their neighbours before and after."""
     check_k(request, k)

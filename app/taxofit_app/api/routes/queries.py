@@ -6,22 +6,19 @@ from typing import Annotated, Any
 
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, Query, Request, Response
+from pydantic import Field
 
+from taxofit.choices import DEFAULT_ALIAS, DEFAULT_K, DEFAULT_SPACE, AnalogyMethod, RelationName, SpaceName
 from taxofit.errors import LimitError
-from taxofit.model.analogies import AnalogyMethod
-from taxofit.model.model import SpaceName
 from taxofit.model.movement import movement
-from taxofit.model.relations import RelationName
 from taxofit_app import schemas
 from taxofit_app.answers import Answers
 from taxofit_app.api.quick_route import QuickRoute
 from taxofit_app.api.service import json_response, service
-from taxofit_worker.models import DEFAULT_ALIAS
 
 router = APIRouter(tags=["queries"], route_class=QuickRoute)
 
 LONGEST_WORD = 512
-DEFAULT_K = 10
 _QUICK_K = 100
 
 
@@ -31,6 +28,7 @@ def _word(example: str) -> Any:
 
 ModelName = Annotated[str, Query(description="An id or an alias.")]
 K = Annotated[int, Query(ge=1, description="How many results.")]
+MinScore = Annotated[float | None, Field(ge=-1, le=1)]
 Exact = Annotated[bool, Query(description="Scan every word, and do not use the index.")]
 
 
@@ -59,7 +57,7 @@ async def similarity(
     a: Annotated[str, _word("cheap")],
     b: Annotated[str, _word("inexpensive")],
     model: ModelName = DEFAULT_ALIAS,
-    space: SpaceName = "fitted",
+    space: SpaceName = DEFAULT_SPACE,
 ) -> Response:
     """The cosine of two words, from -1 to 1."""
     return await _answer(request, model, Answers.similarity, a, b, space=space)
@@ -71,8 +69,8 @@ async def neighbors(
     word: Annotated[str, _word("cheap")],
     k: K = DEFAULT_K,
     model: ModelName = DEFAULT_ALIAS,
-    space: SpaceName = "fitted",
-    min_score: Annotated[float | None, Query(ge=-1, le=1)] = None,
+    space: SpaceName = DEFAULT_SPACE,
+    min_score: MinScore = None,
     relation: RelationName | None = None,
     among: Annotated[list[str] | None, Query(description="An allow-list; repeat it, or use the POST.")] = None,
     include_antonyms: bool = False,
@@ -109,7 +107,7 @@ async def entailment(
     hyponym: Annotated[str, _word("tiger")],
     hypernym: Annotated[str, _word("animal")],
     model: ModelName = DEFAULT_ALIAS,
-    space: SpaceName = "fitted",
+    space: SpaceName = DEFAULT_SPACE,
 ) -> Response:
     """Is the hyponym a kind of the hypernym?"""
     return await _answer(request, model, Answers.entailment, hyponym, hypernym, space=space)
@@ -147,7 +145,7 @@ async def vectors(
     request: Request,
     word: Annotated[str, _word("tiger")],
     model: ModelName = DEFAULT_ALIAS,
-    space: SpaceName = "fitted",
+    space: SpaceName = DEFAULT_SPACE,
 ) -> Response:
     """A word's vector, at its own length."""
     return await _answer(request, model, Answers.vectors, word, space=space)

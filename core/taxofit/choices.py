@@ -1,0 +1,22 @@
+"""The names and defaults that the library, the API and the commands share. Importing them costs nothing."""
+
+from typing import Final, Literal
+
+MethodName = Literal[
+    "df-plus", "df", "retrofit", "counter-fit", "attract-repel", "lear", "hierarchy-fit", "lexsub", "none"
+]
+Device = Literal["auto", "cpu", "cuda"]
+Pooling = Literal["word", "all", "first", "last"]
+SpaceName = Literal["fitted", "original", "subspace"]
+AnalogyMethod = Literal["auto", "3cosadd", "3cosmul"]
+RelationName = Literal["synonym", "antonym", "hypernym", "hyponym", "meronym", "unrelated"]
+Match = Literal["exact", "case", "separator", "composed"]
+Direction = Literal["forward", "reverse", "none"]
+ExportFormat = Literal["npz", "word2vec", "word2vec-binary", "glove", "solr", "elasticsearch", "textattack"]
+
+DEFAULT_METHOD: Final = "df-plus"
+DEFAULT_SPACE: Final = "fitted"
+DEFAULT_FORMAT: Final = "npz"
+DEFAULT_ALIAS = "default"
+DEFAULT_K = 10
+DEFAULT_DIFF_K = 20
