@@ -4,6 +4,7 @@ On a GPU machine with nothing installed:  PYTHONPATH=core python -m benchmarks.e
 """
 
 import argparse
+from dataclasses import replace
 from time import perf_counter
 
 import numpy as np
@@ -36,27 +37,35 @@ def planted_problem(words, dimensions, pairs, epochs):
     return vectors, Plan(terms, epochs, rate=0.015, preservation=0.001)
 
 
+def _engine(vectors, plan, device):
+    fit, table = train(vectors, plan, 0, device), unit(vectors)
+    table[fit.rows] = fit.vectors
+    return table
+
+
 def race(vectors, plan, device):
-    """Each side's fitted table and seconds, after a warm-up."""
+    """Each side's fitted table and seconds, after a warm-up.
 
-    def engine(vectors, plan, device):
-        fit, table = train(vectors, plan, 0, device), unit(vectors)
-        table[fit.rows] = fit.vectors
-        return table
-
+    With one accumulator to a row, the engine moves further at a given rate, so it also runs at a lower one.
+    """
+    sides = {
+        "taxofit": (_engine, plan),
+        "plain PyTorch": (train_plainly, plan),
+        "taxofit, 0.8 of the rate": (_engine, replace(plan, rate=0.8 * plan.rate)),
+    }
     results = {}
-    for name, trainer in {"taxofit": engine, "plain PyTorch": train_plainly}.items():
+    for name, (trainer, its_plan) in sides.items():
         trainer(*planted_problem(256, 16, 500, 1), device)
         start = perf_counter()
-        results[name] = trainer(vectors, plan, device), perf_counter() - start
+        results[name] = trainer(vectors, its_plan, device), perf_counter() - start
     return results
 
 
 def print_race(results, plan, describe):
     pairs = plan.epochs * sum(len(term.rows) for term in plan.terms)
     for name, (table, seconds) in results.items():
-        print(f"{name:14} {seconds:7.1f} s {pairs / seconds:12,.0f} pairs/s   {describe(table)}")
-    print(f"ratio {results['plain PyTorch'][1] / results['taxofit'][1]:.1f}")
+        ratio = results["plain PyTorch"][1] / seconds
+        print(f"{name:24} {seconds:7.1f} s {pairs / seconds:12,.0f} pairs/s {ratio:6.1f}x   {describe(table)}")
 
 
 def main():

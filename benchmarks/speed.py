@@ -51,9 +51,9 @@ def fitting(source, folder):
     binding = bind([wordnet()], embeddings, compose=False)
     plan = method.plan(binding.constraints[method.selects(binding.constraints)], embeddings.vectors, 0)
 
-    def development_scores(table):
+    def benchmark_scores(table):
         scores = []
-        for dataset in load_benchmarks(["simverb500", "ws353sim"], {})[0]:
+        for dataset in load_benchmarks(["simverb500", "ws353sim", "simlex999", "simverb3000", "men"], {})[0]:
             rows = np.array([binding.vocabulary.find_all(pair) for pair in dataset.pairs])
             known = rows.min(axis=1) >= 0
             scores.append(
@@ -62,7 +62,7 @@ def fitting(source, folder):
         return ", ".join(scores)
 
     results = race(embeddings.vectors, plan, choose_device())
-    print_race(results, plan, development_scores)
+    print_race(results, plan, benchmark_scores)
     whole, _ = timed(
         lambda: subprocess.run([*TAXOFIT, "fit", source, "--out", folder / "job"], check=True, capture_output=True)
     )
