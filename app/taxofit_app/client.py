@@ -10,7 +10,7 @@ from uuid import uuid4
 
 import httpx2 as httpx
 
-from taxofit.atomic import replacing
+from taxofit.atomic import write_file
 from taxofit.choices import DEFAULT_ALIAS, DEFAULT_FORMAT, ExportFormat
 from taxofit.errors import InputError, TaxofitError, UnavailableError
 from taxofit_app import DEFAULT_URL, schemas
@@ -120,8 +120,7 @@ class Client:
     def export(self, path: str | Path, format: ExportFormat = DEFAULT_FORMAT, **options: Any) -> None:
         response = self._send("POST", f"/models/{self.model}/export", stream=True, json={"format": format, **options})
         try:
-            with replacing(Path(path)) as draft, draft.open("wb") as stream:
-                stream.writelines(response.iter_bytes())
+            write_file(Path(path), response.iter_bytes())
         except httpx.TransportError as error:
             raise UnavailableError(f"The export was cut off ({error}). Try again.") from None
         finally:

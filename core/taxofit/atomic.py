@@ -3,7 +3,8 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -43,6 +44,18 @@ def replacing(target: Path) -> Iterator[Path]:
         sync(target.parent)
     except OSError as error:
         raise InputError(f"Cannot write {target.name}: {error.strerror or error}.") from error
+
+
+def write_file(target: Path, chunks: Iterable[bytes]) -> None:
+    """Replace `target`. The disk catches up while later chunks are made, which leaves little for the last sync."""
+    with replacing(target) as draft, draft.open("wb") as stream, ThreadPoolExecutor(1) as pool:
+        syncing = pool.submit(sync, draft)
+        for chunk in chunks:
+            stream.write(chunk)
+            if syncing.done():
+                syncing.result()
+                syncing = pool.submit(sync, draft)
+        syncing.result()
 
 
 @contextmanager

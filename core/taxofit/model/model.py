@@ -12,7 +12,7 @@ from typing import Any, Self, get_args
 import numpy as np
 
 from taxofit.arrays import Floats, Ints, cosine, lengths, pair_cosines
-from taxofit.atomic import new_folder, replacing
+from taxofit.atomic import new_folder, write_file
 from taxofit.choices import (
     DEFAULT_DIFF_K,
     DEFAULT_FORMAT,
@@ -203,9 +203,7 @@ class Model:
         """Write a file for another tool. The options are those of `taxofit.model.exports.Export`."""
         from taxofit.model.exports import Export
 
-        chunks = Export.parse(format=format, **options).chunks(self)
-        with replacing(Path(path)) as draft, draft.open("wb") as stream:
-            stream.writelines(chunks)
+        write_file(Path(path), Export.parse(format=format, **options).chunks(self))
 
     def save(self, folder: str | Path) -> None:
         """Copy the model to a new folder, which appears whole or not at all."""

@@ -4,7 +4,6 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -26,11 +25,8 @@ def _token(word: str) -> bytes:
 def text_chunks(blocks: Blocks) -> Iterator[bytes]:
     """Each number in the fewest digits that read back as the same float32."""
     for words, vectors in blocks:
-        text = np.frombuffer(orjson.dumps(vectors, option=orjson.OPT_SERIALIZE_NUMPY), np.uint8)
-        text = text - (text == ord(",")) * np.uint8(ord(",") - ord(" "))  # thrice as quick as `bytes.replace`
-        ends = np.flatnonzero(text == ord("]"))[:-1].tolist()
-        rows = (text.data[start + len("] [") : end] for start, end in pairwise([-1, *ends]))
-        yield b"".join([b"%b %b\n" % (_token(word), row) for word, row in zip(words, rows, strict=True)])
+        rows = (orjson.dumps(vector, option=orjson.OPT_SERIALIZE_NUMPY).replace(b",", b" ") for vector in vectors)
+        yield b"".join([b"%b %b\n" % (_token(word), row[1:-1]) for word, row in zip(words, rows, strict=True)])
 
 
 def binary_chunks(blocks: Blocks) -> Iterator[bytes]:
