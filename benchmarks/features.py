@@ -1,6 +1,7 @@
 """Time every feature of a model through the library, HTTP and the command line, to see which to mend first."""
 
 import argparse
+import os
 import subprocess
 from pathlib import Path
 from typing import get_args
@@ -11,7 +12,7 @@ import numpy as np
 import taxofit
 from benchmarks.cluster import TAXOFIT, Cluster, eventually
 from benchmarks.speed import timed
-from taxofit.choices import ExportFormat
+from taxofit.choices import DEFAULT_METHOD, ExportFormat, MethodName
 from taxofit.resources.catalogue import catalogue
 
 # Each query's method, which is also its route and its command, its number of words, and its options.
@@ -35,8 +36,9 @@ def show(feature, *seconds):
     print(f"{feature:44}", *(f"{'' if each is None else f'{1000 * each:,.2f}':>12}" for each in seconds), flush=True)
 
 
-def command(*arguments):
-    return timed(lambda: subprocess.run([*TAXOFIT, *map(str, arguments)], check=True, capture_output=True))[0]
+def command(*arguments, **environment):
+    line = [*TAXOFIT, *map(str, arguments)]
+    return timed(lambda: subprocess.run(line, check=True, capture_output=True, env=os.environ | environment))[0]
 
 
 def typical(ask, questions, patience=2):
@@ -126,6 +128,23 @@ def benchmarks(model, server, scratch):
     show("evaluate, the default list", None, None, command("evaluate", model.folder))
 
 
+def jobs(model, server, scratch):
+    """Whole jobs on the model's original vectors. The default method goes through every interface."""
+    model.export(vectors := scratch / "original.npz", space="original")
+    source = server.client.upload(vectors)["source"]
+    show(
+        f"fit {DEFAULT_METHOD}",
+        timed(lambda: taxofit.fit(vectors))[0],
+        timed(lambda: server.client.wait(server.client.submit(source)["id"]))[0],
+        command("fit", vectors, "--out", scratch / "warm"),
+    )
+    cold = command("fit", vectors, "--out", scratch / "cold", TAXOFIT_CACHE_DIR=str(scratch / "cache"))
+    show(f"fit {DEFAULT_METHOD}, with a cold cache", None, None, cold)
+    for method in get_args(MethodName):
+        if method != DEFAULT_METHOD:
+            show(f"fit {method}", None, None, command("fit", vectors, "--method", method, "--out", scratch / method))
+
+
 def busy(model, server, scratch):
     """Queries while the same server fits."""
     model.export(scratch / "vectors", space="original", terms=model.vocabulary.words(range(50_000)))
@@ -139,7 +158,7 @@ def busy(model, server, scratch):
 
 
 if __name__ == "__main__":
-    works = {work.__name__: work for work in (queries, pages, exports, benchmarks, busy)}
+    works = {work.__name__: work for work in (queries, pages, exports, benchmarks, jobs, busy)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path)
     parser.add_argument("--only", nargs="+", choices=works, default=works)
