@@ -37,6 +37,15 @@ def load(url, paths, folder):
     return float(re.search(r"Requests/sec:\s+(\S+)", output)[1]), re.search(r"99%\s+(\S+)", output)[1]
 
 
+def two_workers(cluster, paths):
+    server = cluster.api("--workers", 2)
+    load(server.url, paths, cluster.folder)  # each opens the model
+    rate, p99 = load(server.url, paths, cluster.folder)
+    usage = [child.memory_info() for child in psutil.Process(server.process.pid).children()]
+    own = max(memory.rss - memory.shared for memory in usage)
+    print(f"GET /neighbors with two workers {rate:,.0f}/s, p99 {p99}; a worker's own memory {own / 2**20:.0f} MB")
+
+
 def main(folder, with_peer):
     model, random = taxofit.load(folder), np.random.default_rng(7)
 
@@ -51,15 +60,8 @@ def main(folder, with_peer):
         print(f"start-up {start_up:.2f} s, first query {first:.2f} s")
         urls = [ours.url]
         if with_peer:
-            command = [
-                sys.executable,
-                "-m",
-                "uvicorn",
-                "benchmarks.peer_server:app",
-                "--no-access-log",
-                "--port",
-                port := free_port(),
-            ]
+            port = free_port()
+            command = [sys.executable, "-m", "uvicorn", "benchmarks.peer_server:app", "--no-access-log", "--port", port]
             cluster.start(command, port, env=os.environ | {"MODEL": str(folder)})
             urls.append(f"http://127.0.0.1:{port}")
         for route, roles in ROUTES.items():
@@ -67,8 +69,7 @@ def main(folder, with_peer):
             results = [load(url, paths, cluster.folder) for url in urls]
             shown = "   peer ".join(f"{rate:8,.0f}/s, p99 {p99:>8}" for rate, p99 in results)
             print(f"GET /{route:11} taxofit {shown}   {results[0][0] / results[-1][0]:.2f}x", flush=True)
-        memory = psutil.Process(ours.process.pid).memory_info()
-        print(f"the API process's own memory: {(memory.rss - memory.shared) / 2**20:.0f} MB")
+        two_workers(cluster, [f"/neighbors?{urlencode(query)}" for query in draw(30_000, ["word"])])
         if with_peer:
             peer, items, http = as_gensim(model.words, model.fitted.vectors), draw(10_000, "ab"), httpx.Client()
 

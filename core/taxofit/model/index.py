@@ -4,8 +4,12 @@ A code stands for a word's offset from its centroid. FAISS would copy the lists 
 that opens them, so they are kept in the layout of its on-disk lists, which it maps.
 """
 
+import os
 from pathlib import Path
 from typing import NamedTuple
+
+# Read as FAISS loads. Its idle threads would otherwise spin, and quarter the rate of processes that share cores.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 import faiss
 import numpy as np
