@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from itertools import product
 
 import numpy as np
@@ -179,3 +182,11 @@ def test_a_hierarchy_past_a_limit_is_refused(monkeypatch, setting, value):
 )
 def test_inflections(lemma, part, irregular, forms):
     assert set(inflections(lemma, part, irregular)) == forms
+
+
+def test_wordnet_compiles_to_the_same_links_in_every_process(tmp_path):
+    code = "from taxofit.lexicon.wordnet import wordnet; wordnet().links.tofile('links')"
+    environment = os.environ | {"TAXOFIT_CACHE_DIR": str(tmp_path), "PYTHONHASHSEED": "random"}
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment, check=True)
+
+    assert np.array_equal(np.fromfile(tmp_path / "links", np.uint8), wordnet().links.view(np.uint8))

@@ -155,6 +155,19 @@ def test_max_words_keeps_the_first_rows_and_ignores_the_rest(write, content):
     assert read_embeddings(write("v", content), max_words=2).vectors.tolist() == ROWS[:2]
 
 
+@pytest.mark.parametrize(
+    ("header", "chunks", "pack"),
+    [(b"9000 100\n", binary_chunks, bytes), (b"9000 100\n", binary_chunks, gzip.compress), (b"", text_chunks, bytes)],
+)
+def test_a_table_of_several_blocks_comes_back_whole(write, header, chunks, pack):
+    words = [f"w{row}" for row in range(9000)]
+    vectors = np.random.default_rng(0).integers(-9, 9, (9000, 100)).astype(np.float32) / 8
+    embeddings = read_embeddings(write("v", pack(header + b"".join(chunks([(words, vectors)])))))
+
+    assert embeddings.words == words
+    assert np.array_equal(embeddings.vectors, vectors)
+
+
 def test_a_zip_member_can_be_chosen(write):
     path = write("v.zip", zipped({"a.txt": text(), "b.txt": text(["x", "y"])}))
 

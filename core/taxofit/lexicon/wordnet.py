@@ -15,7 +15,7 @@ from taxofit.lexicon.english import FUNCTION_WORDS
 from taxofit.lexicon.graph import Lexicon
 from taxofit.resources.cache import cached
 
-_CACHE_NAME = "wordnet-3.0-v1.npz"  # renumber when the compiler's output changes
+_CACHE_NAME = "wordnet-3.0-v2.npz"  # renumber when the compiler's output changes
 
 
 class Forms(NamedTuple):

@@ -102,7 +102,8 @@ def _term_links(synsets: list[Any], terms: dict[str, int]) -> Pairs:
     for synset in synsets:
         head, *others = (terms[_term(lemma)] for lemma in synset.lemmas())
         links += [(head, other, Relation.SYNONYM) for other in others]
-        links += [(head, terms[_term(parent.lemmas()[0])], Relation.HYPERNYM) for parent in synset.hypernyms()]
+        parents = sorted(synset.hypernyms())  # NLTK keeps them in a set, whose order differs between processes
+        links += [(head, terms[_term(parent.lemmas()[0])], Relation.HYPERNYM) for parent in parents]
         links += [
             (terms[_term(lemma)], terms[_term(opposite)], Relation.ANTONYM)
             for lemma in synset.lemmas()
