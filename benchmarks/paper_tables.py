@@ -81,7 +81,7 @@ def transformer_words(runs, benchmarks):
 def with_analogies(model):
     def answers(question):
         try:
-            return [answer.word for answer in model.analogy(*question.split(), 6, method="3cosadd")]
+            return [answer.word for answer in model.analogy(*question.split(), 6, method="3cosadd", exact=True)]
         except taxofit.UnknownWordError:
             return []
 

@@ -38,9 +38,12 @@ def test_the_default_with_fallows(glove):
 
 
 def test_words_that_no_constraint_names(glove):
-    model = taxofit.fit(glove, ["wordnet", "fallows"], params={"disjoint": True}, benchmarks=SETS[:2])
+    """The mean of three seeds, since one seed's score strays as far as the tolerance."""
+    options = {"params": {"disjoint": True}, "benchmarks": SETS[:2]}
+    reports = [taxofit.fit(glove, ["wordnet", "fallows"], seed=seed, **options).report for seed in range(3)]
 
-    assert not shortfalls(model, simlex999=0.58, simverb3000=0.495)  # as measured; the aim is 0.60 and 0.50
+    for name, floor in {"simlex999": 0.58, "simverb3000": 0.495}.items():  # as measured; the aim is 0.60 and 0.50
+        assert np.mean([report["scores"][name]["after"] for report in reports]) >= floor - TOLERANCE
 
 
 def test_the_papers_method_reaches_its_targets_and_leads_lear(glove):
