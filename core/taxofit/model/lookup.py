@@ -37,10 +37,9 @@ def look_up(vocabulary: Vocabulary, word: str, suggest: bool = True) -> Word:
     row = vocabulary.find(word)
     if row != MISSING:
         form = vocabulary[row]
-        match: Match = (
-            "exact" if form == word else "case" if form.casefold() == word.strip().casefold() else "separator"
-        )
-        return Word(form, match, row, [row])
+        if form == word:
+            return Word(form, "exact", row, [row])
+        return Word(form, "case" if form.casefold() == word.strip().casefold() else "separator", row, [row])
     parts = vocabulary.find_parts(word)
     if not parts or MISSING in parts:
         raise UnknownWordError(word, vocabulary.suggest(word) if suggest else ())
