@@ -96,7 +96,8 @@ def queries(model, server, scratch):
 
 
 def pages(model, server, scratch):
-    show("opening the model", timed(lambda: taxofit.load(model.folder))[0], None, command("--help"))
+    show("opening the model", timed(lambda: taxofit.load(model.folder))[0])
+    show("--help", None, None, command("--help"))
     with httpx.Client(base_url=server.url, timeout=600) as http:
         for path in "/", "/models/default/report", "/models/default/report.html", "/movement?word=cheap":
             show(f"GET {path}", None, typical(lambda _: http.get(path).raise_for_status(), range(5)))

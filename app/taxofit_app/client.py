@@ -151,7 +151,7 @@ class Client:
             answer = self.batch("neighbors", [{"word": word}], among=list(among), **chosen)
             if "error" not in answer["results"][0]:
                 return answer["results"][0] | {"model": answer["model"]}
-        # An unknown word comes here too, to be refused with suggestions.
+            options["model"] = answer["model"]  # which refuses the unknown word again below, with suggestions
         return self._ask("neighbors", word=word, **options)
 
     def hypernyms(self, word: str, **options: Any) -> schemas.Neighbors:

@@ -168,6 +168,12 @@ def test_a_table_of_several_blocks_comes_back_whole(write, header, chunks, pack)
     assert np.array_equal(embeddings.vectors, vectors)
 
 
+def test_a_whole_block_of_empty_lines_is_skipped(write):
+    content = text() + "\n" * 2**21 + text(["yew"])
+
+    assert read_embeddings(write("v", content)).words == [*WORDS, "yew"]
+
+
 def test_a_zip_member_can_be_chosen(write):
     path = write("v.zip", zipped({"a.txt": text(), "b.txt": text(["x", "y"])}))
 

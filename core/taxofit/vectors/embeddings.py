@@ -104,7 +104,7 @@ def without_prefix(name: str, words: list[str], vectors: Floats, notes: list[str
 def collect(
     file: UserFile, rows: Iterable[Block], dimensions: int, promised: int | None, max_words: int | None
 ) -> Embeddings:
-    """Join a file's blocks. Memory follows the rows that arrive, never the count a header promises."""
+    """Join a file's blocks. A header's count reserves no more memory than the file's own size."""
     name, settings = file.name, Settings.read()
     expected = min(promised or 0, max_words or settings.max_words + 1)
     check_size(name, expected, dimensions, settings)
@@ -135,4 +135,5 @@ def collect(
         raise InputError(f"{name} has numbers but no words. Start each row with its word.")
     if broken := [word for word in words if "\ufffd" in word]:
         notes.append(f"words with bytes that are not UTF-8, replaced: {len(broken):,}, such as {broken[0]!r}")
-    return without_prefix(name, words, vectors[: len(words)], notes)
+    vectors.resize((len(words), dimensions), refcheck=False)
+    return without_prefix(name, words, vectors, notes)
