@@ -1,22 +1,22 @@
 # CPU:   docker build -t taxofit .
-# CUDA:  docker build -t taxofit:cuda --build-arg TORCH=cuda .
+# CUDA:  docker build -t taxofit:cuda --build-arg TORCH=cuda --build-arg CUDA=cu126 .
 ARG TORCH=cpu
 
-FROM python:3.12-slim AS base
-ENV PATH=/opt/taxofit/bin:$PATH PIP_NO_CACHE_DIR=1
+FROM python:3.12-slim AS base-cpu
+ENV PATH=/opt/taxofit/bin:$PATH PIP_NO_CACHE_DIR=1 TORCH_BUILD=cpu
 
-FROM base AS environment
+# The wheel carries the CUDA libraries, and the host's driver must be as new. Triton compiles its launchers as it runs.
+FROM base-cpu AS base-cuda
+ARG CUDA=cu126
+ENV TORCH_BUILD=$CUDA
+RUN apt-get update && apt-get install -y --no-install-recommends gcc libc6-dev && rm -rf /var/lib/apt/lists/*
+
+FROM base-${TORCH} AS base
+
+FROM base AS build
 RUN python -m venv /opt/taxofit
 COPY constraints.txt .
-
-FROM environment AS torch-cpu
-RUN pip install --constraint constraints.txt torch --index-url https://download.pytorch.org/whl/cpu
-
-# The default Linux wheel carries the CUDA libraries. The driver comes from the host.
-FROM environment AS torch-cuda
-RUN pip install --constraint constraints.txt torch
-
-FROM torch-${TORCH} AS build
+RUN pip install --constraint constraints.txt torch --index-url https://download.pytorch.org/whl/$TORCH_BUILD
 WORKDIR /source
 COPY pyproject.toml README.md LICENSE ./
 COPY core core

@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN = .venv/bin
+CPU_TORCH ?= https://download.pytorch.org/whl/cpu
 
 .PHONY: demo test lint install
 
@@ -20,10 +21,18 @@ install: .venv/.installed
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+# On Linux, PyPI's torch brings several GB of CUDA. With no GPU, and no source of your own, try the CPU build first.
+.venv/.torch: constraints.txt | $(BIN)/python
+	@if [ "$$(uname)" = Linux ] && ! command -v nvidia-smi >/dev/null \
+		&& ! $(BIN)/pip config list | grep -qE 'index-url|find-links'; then \
+		$(BIN)/pip install --retries 1 --constraint constraints.txt torch --index-url $(CPU_TORCH) \
+		|| echo "The CPU build of torch could not be had, so the larger one comes from PyPI."; fi
 	@touch $@
 
-.venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+.venv/.installed: pyproject.toml .venv/.torch
+	$(BIN)/pip install --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml .venv/.torch
+	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
 	@touch $@ .venv/.installed

@@ -33,7 +33,7 @@ services:
   gpu-worker:
     <<: *taxofit
     profiles: [gpu]
-    build: {context: ., args: {TORCH: cuda}}
+    build: {context: ., args: {TORCH: cuda, CUDA: "${TAXOFIT_CUDA:-cu126}"}}
     command: [worker, --queue, gpu]
     healthcheck: {disable: true}
     deploy:

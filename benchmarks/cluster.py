@@ -40,7 +40,16 @@ def eventually(check, seconds=60):
 
 def postgres_program(name):
     found = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
-    return str(found[-1]) if found else shutil.which(name)
+    return str(found[-1]) if found else shutil.which(name) or shutil.which(name, path="/usr/sbin")
+
+
+def _unprivileged(folder):
+    """How to start a server that refuses to run as root."""
+    if os.geteuid():
+        return {"cwd": folder}
+    nobody = pwd.getpwnam("nobody")
+    os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+    return {"cwd": folder, "user": nobody.pw_uid, "group": nobody.pw_gid}
 
 
 class Process:
@@ -96,6 +105,8 @@ class Cluster:
     def __exit__(self, *_):
         for process, number in reversed(self._running):
             process.stop(number)
+        if self.settings["data_dir"].is_mount():
+            subprocess.run(["umount", "--lazy", self.settings["data_dir"]], check=True)
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def environment(self, **settings):
@@ -107,6 +118,12 @@ class Cluster:
         process = Process(command, self.folder / f"{len(self._running)}.log", port, **popen)
         self._running.append((process, stop_with))
         return process.wait_until_listening() if port else process
+
+    def small_disk(self, megabytes):
+        """Give the data folder a file system of its own. None without the right to mount one."""
+        (folder := self.settings["data_dir"]).mkdir()
+        command = ["mount", "-t", "tmpfs", "-o", f"size={megabytes}m", "tmpfs", folder]
+        return folder if shutil.which("mount") and not subprocess.run(command, capture_output=True).returncode else None
 
     def redis(self):
         port = free_port()
@@ -126,11 +143,7 @@ class Cluster:
     def postgres(self):
         port, data = free_port(), self.folder / "postgres"
         data.mkdir()
-        as_user = {"cwd": data}
-        if os.geteuid() == 0:  # it refuses to run as root
-            nobody = pwd.getpwnam("nobody")
-            os.chown(data, nobody.pw_uid, nobody.pw_gid)
-            as_user |= {"user": nobody.pw_uid, "group": nobody.pw_gid}
+        as_user = _unprivileged(data)
         setup = [postgres_program("initdb"), "-D", data, "-U", "taxofit", "-A", "trust", "-E", "UTF8", "--no-sync"]
         subprocess.run(setup, check=True, capture_output=True, **as_user)
         self.settings["database_url"] = f"postgresql://taxofit@127.0.0.1:{port}/postgres"
@@ -138,6 +151,19 @@ class Cluster:
         server = self.start(command, port, signal.SIGQUIT, **as_user)
         eventually(lambda: "ready to accept connections" in server.log.read_text())
         return server
+
+    def pgbouncer(self, postgres):
+        """Pooling by transaction, which is the mode that forbids the most."""
+        port, folder = free_port(), self.folder / "pgbouncer"
+        folder.mkdir()
+        (folder / "users").write_text('"taxofit" ""\n')
+        (folder / "ini").write_text(
+            f"[databases]\npostgres = host=127.0.0.1 port={postgres.port}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
+            f"listen_port = {port}\nunix_socket_dir =\nauth_type = trust\nauth_file = users\n"
+            "pool_mode = transaction\nserver_round_robin = 1\n"
+        )
+        self.settings["database_url"] = f"postgresql://taxofit@127.0.0.1:{port}/postgres"
+        return self.start([postgres_program("pgbouncer"), "ini"], port, **_unprivileged(folder))
 
     def api(self, *options, key=None, **settings):
         port = free_port()

@@ -24,7 +24,7 @@ def frozen(process, seconds):
     process.send(signal.SIGCONT)
 
 
-def faults_of(cluster, embedded):
+def faults_of(cluster, embedded, disk):
     """Start the processes. Returns the API replicas, and each fault by name."""
     faults, choose = {}, random.Random(0).choice
     if not embedded:
@@ -55,6 +55,17 @@ def faults_of(cluster, embedded):
             with suppress(psutil.Error):
                 child.kill()
 
+    def full_disk():
+        """For longer than a lease, whatever is freed meanwhile."""
+        with suppress(OSError), (disk / "filler").open("wb", buffering=0) as stream:
+            for _ in range(int(15 * LEASE)):
+                with suppress(OSError):
+                    while stream.write(bytes(2**16)):
+                        pass
+                time.sleep(0.1)
+        (disk / "filler").unlink(missing_ok=True)
+
+    faults |= {"disk full": full_disk} if disk else {}
     return apis, {
         "job's process killed": kill_child,
         "runner killed": lambda: busy().restart(),
@@ -67,7 +78,7 @@ def faults_of(cluster, embedded):
 def drill(count, embedded, pause):
     """Returns the tally of outcomes and of faults."""
     with Cluster(lease_seconds=LEASE, max_attempts=20) as cluster:
-        apis, faults = faults_of(cluster, embedded)
+        apis, faults = faults_of(cluster, embedded, cluster.small_disk(32 + 2 * count))
         replicas = cycle(api.client for api in apis)
 
         def ask(call):
@@ -103,9 +114,12 @@ def drill(count, embedded, pause):
         published = Counter(model["job"] for model in models)
         answering = [ask(lambda client, id=model["id"]: client.similarity("w0", "w1", model=id)) for model in models]
         time.sleep(LEASE / 2)
+        done = {id for id, job in jobs.items() if job["state"] == "succeeded" and published[id]}
+        refused = {id for id, job in jobs.items() if job["state"] == "failed" and "No space" in job["error"]}
         return {
             "accepted": len(accepted),
-            "lost": sum(jobs.get(id, {}).get("state") != "succeeded" or not published[id] for id in accepted),
+            "lost": len(set(accepted) - done - refused),
+            "failed for a full disk": len(refused),
             "published twice": sum(times > 1 for times in published.values()) + len(jobs) - len(accepted),
             "models that answer": len(answering),
             "stray folders": len(list((cluster.settings["data_dir"] / "models").iterdir())) - len(models),

@@ -24,13 +24,14 @@ STEPS, TRIPLES = 30, 40
 
 
 def training(folder):
-    """Both sides get the same triples. Ours also has two more texts to a step, for its other losses."""
+    """Both sides get the same triples. Ours also has three more texts to a step, for its other losses."""
     contrasts = list(islice(ENGLISH.contrasts(list(Relation), Random(0)), STEPS * TRIPLES))
     columns = {name: [getattr(each, name) for each in contrasts] for name in ("text", "near", "far")}
     source = Transformer("source", folder, torch.device("cpu"))
     held, demands = Targets(["a word"], source.embed(["a word"])), np.full(TRIPLES, 0.4, np.float32)
+    subjects = np.repeat(held.vectors, TRIPLES, axis=0)
     steps = (
-        Step(*(texts[start : start + TRIPLES] for texts in columns.values()), demands, demands, held, held)
+        Step(*(texts[start : start + TRIPLES] for texts in columns.values()), demands, demands, subjects, *[held] * 3)
         for start in range(0, len(contrasts), TRIPLES)
     )
     tuner = Tuner(source, np.zeros_like(held.vectors[0]), 1)

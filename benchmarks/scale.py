@@ -44,6 +44,17 @@ def write_hierarchy(path, words, levels=20):
     )
 
 
+def write_ontology(path, words, size):
+    """Each concept has two labels of three words, which share some with each other and with its parent's name."""
+    random, names = np.random.default_rng(0), []
+    with path.open("w") as stream:
+        for concept, (first, second, other) in enumerate(random.choice(words, (size, 3)).tolist()):
+            parent = int(random.integers(concept // 8, concept // 4 + 1))
+            names.append(second)
+            stream.write(f"[Term]\nid: X:{concept}\nname: {first} {second} {names[parent]}\n")
+            stream.write(f'synonym: "{other} {second} {names[parent]}" EXACT []\nis_a: X:{parent}\n\n')
+
+
 def measure(label, out, *arguments):
     """Memory is the peak of the job's processes together, with shared pages counted once."""
     start, peak = time.monotonic(), 0
@@ -65,6 +76,7 @@ if __name__ == "__main__":
     parser.add_argument("vectors", help="real vectors to grow from")
     parser.add_argument("--words", type=int, nargs="*", default=[300_000, 3_000_000])
     parser.add_argument("--terms", type=int, nargs="*", default=[25_000, 100_000])
+    parser.add_argument("--concepts", type=int, nargs="*", default=[20_000, 200_000])
     parser.add_argument("--keep", type=Path, help="a folder to leave the models in")
     arguments = parser.parse_args()
     table = taxofit.read_embeddings(arguments.vectors)
@@ -81,3 +93,10 @@ if __name__ == "__main__":
             write_vectors(vectors, terms, size)
             write_hierarchy(hierarchy, terms.words)
             measure(f"{size:,} terms", models / f"terms-{size}", vectors, "--lexicon", hierarchy)
+        for size in arguments.concepts:
+            write_ontology(hierarchy, table.words[200:20_000], size)
+            measure(f"{size:,} concepts", out := models / f"concepts-{size}", arguments.vectors, "--lexicon", hierarchy)
+            model, start = taxofit.load(out), time.monotonic()
+            for first, second in zip(table.words[200:400], table.words[400:600], strict=True):
+                model.link(f"{first} {second}")
+            print(f"  one link: {(time.monotonic() - start) * 5:.1f} ms")

@@ -22,18 +22,23 @@ ROUTES = {"similarity": ["a", "b"], "neighbors": ["word"], "analogy": ["a", "b",
 SCRIPT = """
 local paths, n = {}, 0
 init = function()
-  for path in io.lines(os.getenv("PATHS")) do paths[#paths + 1] = wrk.format("GET", path) end
+  local route, json = os.getenv("POST_TO"), {["Content-Type"] = "application/json"}
+  for line in io.lines(os.getenv("PATHS")) do
+    paths[#paths + 1] = route == "" and wrk.format("GET", line) or wrk.format("POST", route, json, line)
+  end
 end
 request = function() n = n % #paths + 1; return paths[n] end
 """
 
 
-def load(url, paths, folder):
-    """Requests a second, and the 99th percentile."""
+def load(url, paths, folder, post_to="", clients=8):
+    """Requests a second, and the 99th percentile. With `post_to`, `paths` are bodies for that route."""
     (folder / "paths").write_text("\n".join(paths))
     (folder / "load.lua").write_text(SCRIPT)
-    command = ["wrk", "-t1", "-c8", "-d4s", "--latency", "-s", folder / "load.lua", url]
-    output = subprocess.check_output(command, env=os.environ | {"PATHS": str(folder / "paths")}, text=True)
+    command = ["wrk", "-t1", f"-c{clients}", "-d4s", "--latency", "-s", folder / "load.lua", url]
+    output = subprocess.check_output(
+        command, env=os.environ | {"PATHS": str(folder / "paths"), "POST_TO": post_to}, text=True
+    )
     assert "Non-2xx" not in output, output
     return float(re.search(r"Requests/sec:\s+(\S+)", output)[1]), re.search(r"99%\s+(\S+)", output)[1]
 

@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 import time
 import warnings
+from functools import partial
 from itertools import product
 from pathlib import Path
 from time import perf_counter
@@ -132,6 +133,38 @@ def search(source, folder):
             report(f"{name}, {pool}", *1000 * np.median(times, axis=0), "ms", f"recall@10 {recall:.4f}")
 
 
+def graphs(source, folder):
+    """Neighbours beside hnswlib and usearch, each at the least effort that reaches a recall of 0.995."""
+    import hnswlib
+    from usearch.index import Index
+
+    model = taxofit.load(source) if source.is_dir() else taxofit.fit(source, benchmarks=[])
+    space = data_of(model).fitted
+    vectors, rows = space.directions(slice(None)), np.random.default_rng(7).integers(len(space.vectors), size=300)
+    words, cutoffs = data_of(model).vocabulary.words(rows), np.partition(vectors[rows] @ vectors.T, -11)[:, -11] - 1e-5
+    hnsw, compact = hnswlib.Index("ip", vectors.shape[1]), Index(ndim=vectors.shape[1], metric="cos")
+    hnsw.init_index(len(vectors))
+    peers = {
+        "hnswlib": (hnsw.add_items, hnsw.set_ef, lambda query: hnsw.knn_query(query, 11)[0][0]),
+        "usearch": (
+            partial(compact.add, None),
+            partial(setattr, compact, "expansion_search"),
+            lambda query: compact.search(query, 11).keys,
+        ),
+    }
+    for name, (build, set_effort, ask) in peers.items():
+        built = timed(lambda: build(vectors))[0]
+        for effort in 32 * np.sqrt(2) ** np.arange(17):
+            set_effort(int(effort))
+            theirs, found = timed(lambda: list(map(ask, vectors[rows])))
+            recall = np.mean(np.vecdot(vectors[np.array(found)], vectors[rows, None]) >= cutoffs[:, None])
+            if recall >= 0.995:
+                break
+        ours = timed(lambda: list(map(model.neighbors, words)))[0]
+        note = f"effort {effort:.0f}, recall {recall:.4f}, built in {built:.0f} s"
+        report(f"neighbours, beside {name}", 1000 * ours / len(rows), 1000 * theirs / len(rows), "ms", note)
+
+
 def transformer(source, folder):
     """Needs sentence-transformers."""
     from sentence_transformers import SentenceTransformer
@@ -148,7 +181,7 @@ def transformer(source, folder):
 
 
 if __name__ == "__main__":
-    works = {work.__name__: work for work in (fitting, margins, files, search, transformer)}
+    works = {work.__name__: work for work in (fitting, margins, files, search, graphs, transformer)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("vectors", type=Path)
     parser.add_argument("works", nargs="+", choices=works)

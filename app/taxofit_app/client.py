@@ -35,7 +35,7 @@ from taxofit.support.atomic import expand_home, new_folder, write_file
 from taxofit_app import DEFAULT_URL, schemas
 
 _POLL_SECONDS = 0.25
-_PATIENCE_SECONDS = 60
+_PATIENCE_SECONDS, _BUSY_SECONDS = 60, 1
 
 Reply = TypeVar("Reply", covariant=True)
 
@@ -126,8 +126,15 @@ class Client:
 
     def _send(self, method: str, path: str, stream: bool = False, **request: Any) -> httpx.Response:
         request["params"] = {name: value for name, value in request.get("params", {}).items() if value is not None}
+        deadline = time.monotonic() + _PATIENCE_SECONDS
         try:
-            response = self._http.send(self._http.build_request(method, quote(path), **request), stream=stream)
+            while True:
+                response = self._http.send(self._http.build_request(method, quote(path), **request), stream=stream)
+                # A busy server soon has room again, but a full queue of jobs may not for hours.
+                if response.status_code != 429 or path in ("/jobs", "/files") or time.monotonic() > deadline:
+                    break
+                response.close()
+                time.sleep(_BUSY_SECONDS)
         except httpx.TransportError as error:
             raise UnavailableError(
                 f"Cannot reach {self._http.base_url} ({error}). Is `taxofit serve` running?"
@@ -190,6 +197,14 @@ class Client:
     def set_alias(self, name: str, model: str) -> schemas.Alias:
         """Point the alias `name` at a `model`'s id."""
         return self.call("PUT", f"/aliases/{name}", json={"model": model})
+
+    def roll_back(self, name: str) -> schemas.Alias:
+        """Point the alias `name` at the model that it had before."""
+        return self.call("POST", f"/aliases/{name}/rollback")
+
+    def delete(self, route: str, id: str) -> None:
+        """Delete the item with this `id` from a `route`: `files`, `jobs`, `models` or `aliases`."""
+        self.call("DELETE", f"/{route}/{id}")
 
     def report(self) -> dict[str, Any]:
         """The model's inputs, losses, times, and scores before and after."""

@@ -5,6 +5,7 @@ from typing import Any, Generic, Literal, NotRequired, TypeVar
 from typing_extensions import TypedDict
 
 Item = TypeVar("Item")
+FileKind = Literal["vectors", "lexicon", "text"]
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
 
@@ -31,6 +32,7 @@ class File(TypedDict):
     id: str
     source: str
     name: str
+    kind: FileKind | None
     bytes: int
     sha256: str
     created: str

@@ -24,6 +24,7 @@ ExportFormat = Literal[
     "model2vec",
     "sentence-transformers",
 ]
+LexiconFormatName = Literal["obo", "obo-graphs", "wn-lmf", "owl", "skos", "mythes", "omw-tab", "table", "solr", "lines"]
 Lengths = Literal["fitted", "original", "unit"]
 
 DEFAULT_METHOD: Final = "df-plus"

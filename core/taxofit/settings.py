@@ -30,6 +30,7 @@ class Settings(BaseSettings):
     max_unpacked_bytes: PositiveInt = 16 * GIB
     max_lexicon_bytes: PositiveInt = 512 * MIB
     max_constraints: PositiveInt = 20_000_000
+    max_cache_bytes: PositiveInt = 10 * GIB
     max_depth: PositiveInt = 256
 
     @classmethod

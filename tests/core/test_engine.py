@@ -125,3 +125,14 @@ def test_the_engine_needs_no_library_of_the_service():
     code = "import sys, benchmarks.engine; print({'faiss', 'nltk', 'pydantic'} & set(sys.modules))"
 
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_the_steps_that_a_gpu_takes_without_waiting_move_the_table_as_a_cpus_do(monkeypatch):
+    random = np.random.default_rng(0)
+    vectors, pairs = random.standard_normal((40, 8), np.float32), random.integers(40, size=(300, 2))
+    plan = Plan([LossTerm("synonym", pairs, 0.6, 1.0)], 3, 0.05, 16, preservation=0.1)
+    on_cpu = train(vectors, plan, 0, torch.device("cpu")).vectors
+
+    monkeypatch.setattr("taxofit.training.losses.runs_ahead", lambda device: True)
+
+    assert np.array_equal(train(vectors, plan, 0, torch.device("cpu")).vectors, on_cpu)

@@ -136,3 +136,17 @@ def test_a_small_lexicon_moves_its_own_pairs_and_harms_nothing_else(glove, glove
     assert np.mean([obeys(*pair) for pair in stated]) >= 0.98
     assert model.report["scores"]["men"]["before"] - model.report["scores"]["men"]["after"] < 0.01
     assert model.report["map"]["trust"] == 0
+
+
+def test_a_word_spelled_by_ear_gets_the_right_suggestion(glove_model):
+    with pytest.raises(taxofit.TaxofitError, match=r"Did you mean.*'elephant'"):
+        glove_model.neighbors("elefant")
+
+
+def test_moby_raises_similarity_and_keeps_relatedness(glove, resource):
+    resource("lexicons/moby-words.txt")
+    report = taxofit.fit(glove, ["moby", "wordnet", "fallows"], benchmarks=["simlex999", "simverb3000", "men"]).report
+
+    # The prototype with these lexicons reached 0.766, 0.728 and 0.756; a seed moves each by about 0.005.
+    floors = {"simlex999": 0.76, "simverb3000": 0.72, "men": 0.75}
+    assert [name for name, floor in floors.items() if report["scores"][name]["after"] < floor] == []

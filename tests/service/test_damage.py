@@ -189,3 +189,26 @@ def test_a_job_whose_folder_is_damaged_publishes_nothing(cluster, vectors):
 
     assert "damaged: fitted.npy" in (database.get(tables.jobs, id)["error"] or "")
     assert database.rows(select(tables.models)) == []
+
+
+@pytest.fixture(scope="module")
+def indexed():
+    random = np.random.default_rng(0)
+    vectors = random.normal(size=(40_000, 6)) @ random.normal(size=(6, 32))
+    table = taxofit.Embeddings([f"w{row}" for row in range(len(vectors))], vectors)
+    return taxofit.fit(table, [], method="none", benchmarks=[])
+
+
+@pytest.mark.parametrize("fault", ["missing", "truncated", "another layout"])
+def test_an_index_that_cannot_be_read_is_scanned(indexed, tmp_path, caplog, fault):
+    indexed.save(folder := tmp_path / "model")
+    content = (lists := folder / "fitted.lists").read_bytes()
+    lists.write_bytes(content[::-1] if fault == "another layout" else content[:1000])
+    if fault == "missing":
+        lists.unlink()
+    elif fault == "another layout":  # its checksums hold, as they would under a FAISS that reads it otherwise
+        manifest = json.loads((folder / "manifest.json").read_text())
+        seal(folder, {key: value for key, value in manifest.items() if key not in ("files", "checksum")})
+
+    assert taxofit.load(folder).neighbors("w7") == indexed.neighbors("w7", exact=True)
+    assert "searches scan" in caplog.text

@@ -102,7 +102,8 @@ def test_the_drill_loses_nothing_and_publishes_nothing_twice(embedded):
     tally, _ = drill(6, embedded, pause=0.5)
 
     assert tally.pop("attempts") > 6
-    assert tally == {"accepted": 6, "lost": 0, "published twice": 0, "models that answer": 6, "stray folders": 0}
+    assert tally.pop("failed for a full disk") + tally.pop("models that answer") == 6
+    assert tally == {"accepted": 6, "lost": 0, "published twice": 0, "stray folders": 0}
 
 
 def test_a_job_dies_with_its_server_and_starts_again_with_the_next(cluster, toy_job):
@@ -126,16 +127,16 @@ def test_sigterm_lets_a_job_finish_or_hands_it_back(cluster, toy_job, seconds, s
     assert (job["state"], job["failures"]) == (state, 0)
 
 
-def test_a_job_that_runs_out_of_memory_is_given_up_with_the_reason(cluster, write):
-    client = cluster.api(max_job_memory_bytes=500 * 2**20, max_attempts=2).client
+def test_a_job_that_runs_out_of_memory_fails_at_once_and_names_the_setting(cluster, write):
+    client = cluster.api(max_job_memory_bytes=500 * 2**20).client
     row = b"w " + b"\0\0\x80\x3f" * 4096
     with (path := write("large.bin", b"40000 4096\n")).open("ab") as stream:
         stream.writelines([row] * 40_000)
     job = client.wait(client.submit(client.upload(path)["source"], dry_run=True)["id"])
     path.unlink()
 
-    assert (job["state"], job["attempts"]) == ("failed", 2)
-    assert "ran out of memory" in job["error"]
+    assert (job["state"], job["attempts"]) == ("failed", 1)
+    assert "TAXOFIT_MAX_JOB_MEMORY_BYTES" in job["error"]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import shutil
 import signal
-import subprocess
 from contextlib import suppress
 
 import pytest
@@ -14,13 +13,8 @@ from tests.service.conftest import require
 
 @pytest.fixture
 def disk(cluster):
-    require("mount")
-    (folder := cluster.settings["data_dir"]).mkdir()
-    mounted = subprocess.run(["mount", "-t", "tmpfs", "-o", "size=12m", "tmpfs", folder], capture_output=True)
-    if mounted.returncode:
-        pytest.skip("needs the right to mount a tmpfs: run as root, or under `unshare --map-root-user --mount`")
-    yield folder
-    subprocess.run(["umount", "--lazy", folder], check=True)
+    reason = "needs the right to mount a tmpfs: run as root, or under `unshare --map-root-user --mount`"
+    return cluster.small_disk(12) or pytest.skip(reason)
 
 
 def fill(disk):

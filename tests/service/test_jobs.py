@@ -1,9 +1,10 @@
 import hashlib
 import json
+import subprocess
 
 import pytest
 
-from benchmarks.cluster import eventually
+from benchmarks.cluster import TAXOFIT, eventually
 from taxofit.methods import TABLE_METHODS
 from taxofit_app.client import ApiError
 from tests.service.conftest import assert_problem, require
@@ -140,3 +141,14 @@ def test_a_damaged_model_is_refused_by_name_while_others_serve(cluster, toy_mode
     with pytest.raises(ApiError, match=f"{damaged} is damaged: fitted.npy"):
         client.set_alias("default", damaged)
     assert client.similarity("hot", "cold")["model"] == sound
+
+
+def test_a_guess_is_replaced_and_every_finding_fetched_through_the_command_line(served, toy_files, write, tmp_path):
+    path = write("list.txt", "Nr;Wort;Gegenwort\n1;hot;cold\n2;hot;=eisig\n")
+    lexicon = f"{path},relation=antonym,columns=Wort:word+Gegenwort:other"
+    command = [*TAXOFIT, "inspect", toy_files.vectors, "--lexicon", lexicon, "--out", tmp_path / "all.csv"]
+
+    shown = subprocess.check_output([*command, "--server", served.server.url], text=True)
+
+    assert "read as format=table,encoding=ascii,relation=antonym,columns=Wort:word+Gegenwort:other" in shown
+    assert (tmp_path / "all.csv").read_text("utf-8-sig").splitlines()[1:] == ["list.txt,missing,'=eisig,,"]

@@ -154,3 +154,13 @@ def test_serving_released_models_leaves_their_files_as_they_were(release):
         then = {release.data / entry.name: stored.extractfile(entry).read() for entry in files}
 
     assert {path: path.read_bytes() for path in release.data.glob("models/*/*")} == then
+
+
+@pytest.mark.parametrize("alias", ["indexed", "pieces", "tuned"])
+@pytest.mark.parametrize("release", MODEL_ARCHIVES[1:], ids=lambda path: path.name, indirect=True)
+def test_a_model_of_format_2_or_later_keeps_its_vectors_of_texts_and_its_concepts(release, alias):
+    recorded = json.loads((release.data / "texts.json").read_text())[alias]
+    with Client(release.url, model=alias) as client:
+        assert_holds(client.encode(recorded["texts"]).tolist(), recorded["vectors"], "vectors")
+        assert_holds([client.link(text, k=3)["results"] for text in recorded["texts"]], recorded["links"], "links")
+        assert_holds([client.concept(each["id"]) for each in recorded["concepts"]], recorded["concepts"], "concepts")

@@ -20,8 +20,10 @@ def work(settings: ServiceSettings, queue: str | None) -> None:
         raise InputError("A worker needs TAXOFIT_BROKER_URL. On one machine, `taxofit serve` runs jobs by itself.")
     configure_logs(settings.log_level)
     database, broker = Database(settings).migrate(), Broker(settings.broker_url.get_secret_value())
-    gpus = [] if queue == "cpu" or settings.device == "cpu" else visible_gpus()
-    assignment = assign_hardware(queue, gpus, settings.locks_dir)
+    gpus, why_none = (
+        ([], "only the CPU was asked for") if queue == "cpu" or settings.device == "cpu" else visible_gpus()
+    )
+    assignment = assign_hardware(queue, gpus, settings.locks_dir, why_none)
     runner, stop = Runner(database, assignment.environment), threading.Event()
 
     def run_job(id: str) -> None:
@@ -34,7 +36,7 @@ def work(settings: ServiceSettings, queue: str | None) -> None:
     signals.setup_logging.connect(ignore)
     signals.worker_shutting_down.connect(lambda **_: runner.drain(), weak=False)
     Sweeper(database, broker, assignment.queues).start(stop)
-    log.info("worker ready", extra={"queues": assignment.queues})
+    log.info("worker ready", extra={"queues": assignment.queues} | ({} if gpus else {"no_gpu": why_none}))
     try:
         quiet = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True, "quiet": True}
         broker.celery.Worker(queues=assignment.queues, pool_cls="threads", concurrency=1, **quiet).start()

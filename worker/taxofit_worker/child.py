@@ -5,6 +5,7 @@ It reads one line of orders, and writes lines of JSON: progress, then the outcom
 
 import json
 import os
+import re
 import resource
 import signal
 import sys
@@ -15,6 +16,8 @@ from pathlib import Path
 from typing import Any
 
 from taxofit.errors import TaxofitError
+
+_NO_MEMORY = re.compile(r"memory|bad_alloc|failed to map|start new thread")
 
 
 def _die_with_parent() -> None:
@@ -62,9 +65,9 @@ def main() -> None:
     except TaxofitError as error:
         tell({"outcome": {"error": str(error)}})
     except Exception as error:
-        if not isinstance(error, MemoryError) and "memory" not in str(error):
+        if not isinstance(error, MemoryError) and not _NO_MEMORY.search(str(error)):
             raise
-        tell({"outcome": {"retry": "it ran out of memory. Set `max_words`, or give the worker more."}})
+        tell({"outcome": {"out_of_memory": True}})
 
 
 if __name__ == "__main__":

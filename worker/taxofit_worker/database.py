@@ -17,12 +17,12 @@ from taxofit_worker.settings import ServiceSettings
 
 _WRITE_LOCK = 0x7A0F17
 _POSTGRES_DISK_FULL = "53100"
-# A frozen process must not keep the write lock, nor a dead connection keep its caller.
-_POSTGRES = {
-    "connect_timeout": 3,
-    "tcp_user_timeout": 15_000,
-    "options": "-c idle_in_transaction_session_timeout=10s -c lock_timeout=30s",
-}
+_POSTGRES_DEFAULTS = {"connect_timeout": "3", "tcp_user_timeout": "15000"}  # a dead connection must not keep its caller
+# Nor may a frozen process keep the write lock. This is set for each transaction, as a pooler such as PgBouncer needs.
+_POSTGRES_WRITE = (
+    "SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL lock_timeout = '30s'; "
+    f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+)
 
 
 class Database:
@@ -41,8 +41,9 @@ class Database:
                 self.engine = create_engine(url, connect_args={"timeout": 30, "isolation_level": None})
                 event.listen(self.engine, "connect", lambda connection, _: connection.execute("PRAGMA foreign_keys=ON"))
             else:
-                url = url.set(drivername="postgresql+psycopg")
-                self.engine = create_engine(url, pool_pre_ping=True, connect_args=_POSTGRES)
+                url = url.set(drivername="postgresql+psycopg", query={**_POSTGRES_DEFAULTS, **url.query})
+                # A pooler may hand the next transaction to a connection that has not prepared the statement.
+                self.engine = create_engine(url, pool_pre_ping=True, connect_args={"prepare_threshold": None})
         except (ArgumentError, ValueError):
             raise InputError("TAXOFIT_DATABASE_URL must look like postgresql://user:password@host/database.") from None
         except ImportError:
@@ -73,9 +74,7 @@ class Database:
     def write(self) -> Iterator[Connection]:
         """A transaction that excludes all other writers. Writes are few, so that costs little and ends all races."""
         with self._connect() as connection:
-            connection.execute(
-                text("BEGIN IMMEDIATE" if self._sqlite else f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})")
-            )
+            connection.execute(text("BEGIN IMMEDIATE" if self._sqlite else _POSTGRES_WRITE))
             yield connection
 
     def free_space(self, change: Callable[[Connection], None], stored: Path | None = None) -> None:

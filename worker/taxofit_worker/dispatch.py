@@ -2,11 +2,11 @@
 
 import threading
 
-from filelock import FileLock, Timeout
 from sqlalchemy import select
 
 from taxofit_worker.background import repeat
 from taxofit_worker.database import Database
+from taxofit_worker.jobs import ANY_RUNNING
 from taxofit_worker.runner import Runner
 from taxofit_worker.sweeper import Sweeper
 from taxofit_worker.tables import jobs
@@ -30,13 +30,10 @@ class Dispatcher:
             self.broker.send(id, queue)
 
     def _run_oldest(self) -> None:
-        for job in self.database.rows(select(jobs.c.id).where(jobs.c.state == "queued").order_by(jobs.c.id).limit(1)):
-            try:
-                # A job uses every core, so the API's processes take turns.
-                with FileLock(self.database.settings.locks_dir / "runner", timeout=0):
-                    self._runner.run(job["id"])
-            except Timeout:
-                pass
+        """A job uses every core, so the API's processes take turns."""
+        oldest = select(jobs.c.id).where(jobs.c.state == "queued", ~ANY_RUNNING).order_by(jobs.c.id).limit(1)
+        for job in self.database.rows(oldest):
+            self._runner.run(job["id"], alone=True)
 
     def close(self) -> None:
         self._stop.set()

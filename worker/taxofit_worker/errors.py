@@ -16,3 +16,7 @@ class DiskFullError(UnavailableError):
 
     def __init__(self) -> None:
         super().__init__("The server's disk is full. Delete files or models, then try again.")
+
+
+class BusyError(LimitError):
+    """Too many requests are waiting for a thread."""

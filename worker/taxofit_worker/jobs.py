@@ -1,21 +1,27 @@
 """A job's life. Its row is its only state, and every change to it is one guarded update."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, RowMapping, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, RowMapping, delete, func, insert, select, update
 
-from taxofit.errors import InputError
+from taxofit.constraints.findings import Finding
+from taxofit.errors import InputError, NotFoundError
 from taxofit.pipeline.spec import JobSpec
+from taxofit.support.atomic import remove
 from taxofit_worker.database import Database, find
 from taxofit_worker.errors import ConflictError, QueueFullError
 from taxofit_worker.logs import log, request_id
-from taxofit_worker.models import add_model, check_alias
+from taxofit_worker.models import MODEL_ID, add_model, check_alias
 from taxofit_worker.sources import resolve_sources
-from taxofit_worker.tables import Now, jobs, new_id, stage_times
+from taxofit_worker.tables import Now, findings, jobs, models, new_id, stage_times
 
 QUEUE_OF_DEVICE = {"auto": "auto", "cpu": "cpu", "cuda": "gpu"}
 UNFINISHED = "queued", "running"
+# A frozen runner stops renewing its lease, and then holds up no other job.
+ANY_RUNNING = select(jobs.c.id).where(jobs.c.state == "running", jobs.c.due_at >= Now()).correlate(None).exists()
 
 
 def submit(database: Database, spec: JobSpec, idempotency_key: str | None = None) -> RowMapping:
@@ -43,7 +49,8 @@ def submit(database: Database, spec: JobSpec, idempotency_key: str | None = None
         }
         row |= {"queue": QUEUE_OF_DEVICE[spec.device], "state": "queued", "progress": 0, "losses": []}
         row |= {"attempt": 0, "failures": 0, "due_at": Now() + settings.lease_seconds / 4, "created_at": Now()}
-        job = connection.execute(insert(jobs).values(row).returning(jobs)).mappings().one()
+        connection.execute(insert(jobs).values(row))
+        job = find(connection, jobs, row["id"])
     log.info("job queued", extra={"job_id": job["id"]})
     return job
 
@@ -60,6 +67,34 @@ def cancel(database: Database, id: str) -> RowMapping:
     if job["state"] != "cancelled":
         raise ConflictError(f"Job {id} has already {job['state']}, so it cannot be cancelled.")
     return job
+
+
+def delete_job(database: Database, id: str) -> None:
+    """Its model stays."""
+
+    def change(connection: Connection) -> None:
+        if (state := find(connection, jobs, id)["state"]) in UNFINISHED:
+            raise ConflictError(f"Job {id} is {state}. Cancel it first.")
+        forget(connection, database.settings.models_dir, [id])
+
+    database.free_space(change)
+
+
+def forget(connection: Connection, models_dir: Path, ids: Sequence[str]) -> None:
+    """Delete finished jobs, and what their attempts left, which without their rows would never be swept."""
+    kept = set(connection.execute(select(models.c.id).where(models.c.job.in_(ids))).scalars())
+    for path in models_dir.iterdir():
+        if (named := MODEL_ID.search(path.name)) and named[1] in ids and path.name not in kept:
+            remove(path)
+    connection.execute(update(models).where(models.c.job.in_(ids)).values(job=None))
+    for column in findings.c.job, stage_times.c.job, jobs.c.id:
+        connection.execute(delete(column.table).where(column.in_(ids)))
+
+
+def findings_of(database: Database, id: str) -> list[Finding]:
+    for row in database.rows(select(findings).where(findings.c.job == database.get(jobs, id)["id"])):
+        return row["rows"]
+    raise NotFoundError(f"Job {id} has no findings. Only a dry run has them, for a week after it has succeeded.")
 
 
 def finish(connection: Connection, which: ColumnElement[bool], state: str, **values: Any) -> bool:
@@ -95,13 +130,15 @@ class Attempt:
     job: RowMapping
 
     @classmethod
-    def claim(cls, database: Database, id: str) -> "Attempt | None":
+    def claim(cls, database: Database, id: str, alone: bool = False) -> "Attempt | None":
+        """With `alone`, only if no other job is running."""
         due = Now() + database.settings.lease_seconds
         change = update(jobs).where(jobs.c.id == id, jobs.c.state == "queued")
         change = change.values(state="running", stage="starting", attempt=jobs.c.attempt + 1, due_at=due)
         with database.write() as connection:
-            job = connection.execute(change.returning(jobs)).mappings().first()
-        return cls(database, job) if job else None
+            if (alone and connection.execute(select(ANY_RUNNING)).scalar()) or not connection.execute(change).rowcount:
+                return None
+            return cls(database, find(connection, jobs, id))
 
     @property
     def model(self) -> str:
@@ -126,8 +163,10 @@ class Attempt:
 
     def conclude(self, result: dict[str, Any]) -> None:
         """End a dry run, which has no model."""
+        summary = {name: part for name, part in result.items() if name != "findings"}
         with self.database.write() as connection:
-            finish(connection, self._held, "succeeded", progress=1, result=result)
+            if finish(connection, self._held, "succeeded", progress=1, result=summary):
+                connection.execute(insert(findings).values(job=self.job["id"], rows=result["findings"]))
 
     def fail(self, error: str) -> None:
         with self.database.write() as connection:

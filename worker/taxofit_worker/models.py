@@ -11,6 +11,7 @@ from taxofit.errors import InputError, NotFoundError
 from taxofit.model import Model, data_of, load
 from taxofit.pipeline.spec import ALIAS_PATTERN
 from taxofit.store.verification import Verification, verify
+from taxofit.support.atomic import replacing
 from taxofit_worker.database import Database, find
 from taxofit_worker.errors import ConflictError
 from taxofit_worker.tables import Now, aliases, models, new_id
@@ -46,9 +47,11 @@ def adopt(database: Database, folder: Path, alias: str | None) -> tuple[str, Ver
     check_alias(alias)
     verify(folder)  # so that the error names the folder that needs restoring
     model, id = load(folder), f"{new_id()}-0"
-    model.save(copy := database.settings.models_dir / id)
+    # Until it is verified the copy is a draft, which is cleared away if this process is killed.
+    with replacing(copy := database.settings.models_dir / id) as draft:
+        model.save(draft)
+        verification = verify(draft)
     try:
-        verification = verify(copy)
         with database.write() as connection:
             add_model(connection, id, None, summarise(model), alias)
     except BaseException:

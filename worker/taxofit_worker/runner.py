@@ -86,9 +86,9 @@ class Runner:
         """Take no more jobs, and give the running one a while to finish before it goes back to the queue."""
         self._hand_back_at = min(self._hand_back_at, time.monotonic() + self.settings.drain_seconds)
 
-    def run(self, id: str) -> None:
+    def run(self, id: str, alone: bool = False) -> None:
         """Safe to call for any job, any number of times: only one that is queued can be claimed."""
-        if self.draining or not (attempt := Attempt.claim(self.database, id)):
+        if self.draining or not (attempt := Attempt.claim(self.database, id, alone)):
             return None
         about = {"job_id": id, "attempt": attempt.job["attempt"], "request_id": attempt.job["request_id"]}
         log.info("job started", extra=about)
@@ -132,6 +132,7 @@ class Runner:
                     return "handed back", attempt.hand_back
         finally:
             status = child.end()
+        cap = settings.max_job_memory_bytes
         match child.outcome:
             case {"seconds": seconds, "losses": losses}:
                 _verify_under_lease(attempt, folder)
@@ -140,9 +141,13 @@ class Runner:
                 return "succeeded", partial(attempt.conclude, result)
             case {"error": error}:
                 return "failed", partial(attempt.fail, error)
-            case {"retry": reason}:
-                return "died", partial(attempt.retry, reason)
+            case {"out_of_memory": True} if cap:  # it would meet the same cap again
+                raise LimitError("The job's memory", cap, "bytes", "max_job_memory_bytes", "Set `max_words`")
+            case {"out_of_memory": True}:
+                return "died", partial(attempt.retry, "it ran out of memory. Set `max_words`, or give the worker more.")
         cause = (
             "was killed, perhaps for lack of memory" if status == -signal.SIGKILL else f"crashed with status {status}"
         )
-        return "died", partial(attempt.retry, f"its process {cause}. The worker's log may say more.")
+        # Some libraries just exit when they get no memory.
+        advice = "TAXOFIT_MAX_JOB_MEMORY_BYTES may be too low." if cap else "The worker's log may say more."
+        return "died", partial(attempt.retry, f"its process {cause}. {advice}")

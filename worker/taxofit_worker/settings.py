@@ -22,12 +22,17 @@ class ServiceSettings(Settings):
     hf_models: Annotated[list[str], NoDecode, _COMMAS] = ["*"]
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     open_models: PositiveInt = 8
+    heavy_threads: PositiveInt = 2
 
     max_upload_bytes: PositiveInt = 16 * GIB
     max_body_bytes: PositiveInt = 16 * MIB
     max_batch: PositiveInt = 10_000
     max_k: PositiveInt = 1000
     max_batch_results: PositiveInt = 200_000
+    max_batch_numbers: PositiveInt = 8_000_000
+    max_heavy_requests: PositiveInt = 32
+    max_light_requests: PositiveInt = 512
+    max_kept_jobs: PositiveInt = 10_000
     max_queued_jobs: PositiveInt = 1000
     max_job_seconds: PositiveFloat = 6 * 3600
     max_job_memory_bytes: PositiveInt | None = None

@@ -8,23 +8,26 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Exists, delete, insert, select, update
 
-from taxofit.support.atomic import remove
+from taxofit.support.atomic import clear_dead_drafts, remove
 from taxofit_worker.background import repeat
 from taxofit_worker.database import Database
-from taxofit_worker.jobs import finish, model_id, retry_or_fail
+from taxofit_worker.jobs import UNFINISHED, finish, forget, model_id, retry_or_fail
 from taxofit_worker.models import MODEL_ID
-from taxofit_worker.tables import Now, jobs, models, queues
+from taxofit_worker.tables import Now, findings, jobs, models, queues
 from taxofit_worker.uploads import ABANDONED_SECONDS, PARTIAL
 
 if TYPE_CHECKING:
     from taxofit_worker.broker import Broker
 
 NO_GPU_WORKER = "waiting for a GPU worker; none is running"
+_FORGET_EVERY_SECONDS, _FORGET_AT_ONCE = 60, 500
+_FINDINGS_SECONDS = 7 * 24 * 3600
 
 
 class Sweeper:
     def __init__(self, database: Database, broker: "Broker | None", serving: Sequence[str] = ()) -> None:
         self.database, self.settings, self.broker, self.serving = database, database.settings, broker, serving
+        self._next_forgetting = 0.0
 
     def start(self, stop: threading.Event) -> None:
         repeat(self.sweep, self.settings.lease_seconds / 8, stop)
@@ -38,9 +41,23 @@ class Sweeper:
             for name in self.serving:
                 connection.execute(delete(queues).where(queues.c.name == name))
                 connection.execute(insert(queues).values(name=name, served_at=Now()))
+        self._forget_old_jobs()
         if self.broker:
             self._watch_gpu_queue()
             self._resend(self.broker)
+
+    def _forget_old_jobs(self) -> None:
+        """A job is kept for as long as its model is."""
+        if time.monotonic() < self._next_forgetting:
+            return
+        self._next_forgetting = time.monotonic() + _FORGET_EVERY_SECONDS
+        has_model = select(models.c.id).where(models.c.job == jobs.c.id).exists()
+        spent = select(jobs.c.id).where(jobs.c.state.not_in(UNFINISHED), ~has_model).order_by(jobs.c.id.desc())
+        stale = select(jobs.c.id).where(jobs.c.finished_at < Now() - _FINDINGS_SECONDS)
+        with self.database.write() as connection:
+            connection.execute(delete(findings).where(findings.c.job.in_(stale)))
+            oldest = connection.execute(spent.offset(self.settings.max_kept_jobs).limit(_FORGET_AT_ONCE)).scalars()
+            forget(connection, self.settings.models_dir, oldest.all())
 
     def _watch_gpu_queue(self) -> None:
         def served_within(seconds: float) -> Exists:
@@ -63,13 +80,10 @@ class Sweeper:
         due = (jobs.c.state == "queued") & (jobs.c.due_at < Now())
         for waiting in self.database.rows(select(jobs.c.queue).where(due).distinct()):
             if broker.is_empty(queue := waiting["queue"]):
-                change = (
-                    update(jobs)
-                    .where(due, jobs.c.queue == queue)
-                    .values(due_at=Now() + self.settings.lease_seconds / 2)
-                )
+                lost = due & (jobs.c.queue == queue)
                 with self.database.write() as connection:
-                    ids = sorted(connection.execute(change.returning(jobs.c.id)).scalars())
+                    ids = sorted(connection.execute(select(jobs.c.id).where(lost)).scalars())
+                    connection.execute(update(jobs).where(lost).values(due_at=Now() + self.settings.lease_seconds / 2))
                 for id in ids:
                     broker.send(id, queue)
 
@@ -78,6 +92,7 @@ class Sweeper:
             with suppress(FileNotFoundError):
                 if partial.stat().st_mtime < time.time() - ABANDONED_SECONDS:
                     partial.unlink()
+        clear_dead_drafts(self.settings.models_dir)
         found = {path: named for path in self.settings.models_dir.iterdir() if (named := MODEL_ID.search(path.name))}
         published = {row["id"] for row in self.database.rows(select(models.c.id))}
         for path, named in found.items():

@@ -15,6 +15,7 @@ files = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("name", Text, nullable=False),
+    Column("kind", Text),  # what its uploader said that it is for
     Column("bytes", BigInteger, nullable=False),
     Column("sha256", Text, nullable=False),
     Column("created_at", Double, nullable=False),
@@ -48,6 +49,13 @@ stage_times = Table(
     Column("job", Text, ForeignKey("jobs.id"), primary_key=True),
     Column("stage", Text, primary_key=True),
     Column("seconds", Double, nullable=False),
+)
+
+findings = Table(
+    "findings",
+    metadata,
+    Column("job", Text, ForeignKey("jobs.id"), primary_key=True),
+    Column("rows", JSON, nullable=False),  # of a dry run; too many to go with every listing of jobs
 )
 
 models = Table(

@@ -18,11 +18,11 @@ ABANDONED_SECONDS = 3600  # after so long without a write, a part file is swept
 
 
 class Upload:
-    def __init__(self, database: Database, name: str) -> None:
+    def __init__(self, database: Database, name: str, kind: str | None = None) -> None:
         self._database, self._id, self._digest = database, new_id(), hashlib.sha256()
         self._name = "".join(filter(str.isprintable, re.split(r"[/\\]", name)[-1])) or "upload"
         self._partial = database.settings.files_dir / f"{self._id}{PARTIAL}"
-        self._size = 0
+        self._size, self._kind = 0, kind
 
     def write(self, data: bytes | bytearray) -> None:
         try:
@@ -41,6 +41,7 @@ class Upload:
         row = {
             "id": self._id,
             "name": self._name,
+            "kind": self._kind,
             "bytes": self._size,
             "sha256": self._digest.hexdigest(),
             "created_at": Now(),
@@ -49,7 +50,8 @@ class Upload:
         try:
             sync(self._partial)
             with self._database.write() as connection:
-                stored = connection.execute(insert(files).values(row).returning(files)).mappings().one()
+                connection.execute(insert(files).values(row))
+                stored = find(connection, files, self._id)
                 sync(self._partial.rename(whole).parent)
         except FileNotFoundError:
             raise self._swept() from None
@@ -72,7 +74,7 @@ def delete_upload(database: Database, id: str) -> None:
     def change(connection: Connection) -> None:
         find(connection, files, id)
         for job, spec in connection.execute(select(jobs.c.id, jobs.c.spec).where(jobs.c.state.in_(UNFINISHED))):
-            if f"file:{id}" in JobSpec.model_construct(**spec).files():
+            if f"file:{id}" in JobSpec.parse(**spec).files():
                 raise ConflictError(f"Job {job} still needs file {id}. Wait for it, or cancel it.")
         connection.execute(delete(files).where(files.c.id == id))
 

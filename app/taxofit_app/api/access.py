@@ -17,6 +17,7 @@ from taxofit_worker.settings import ServiceSettings
 
 PUBLIC_PATHS = frozenset({"/", "/healthz", "/readyz", "/docs", "/openapi.json"})
 _QUERY_PATHS = frozenset(f"/{query.name}" for query in QUERIES) | {"/v1/embeddings"}
+_READING_A_MODEL = "/export", "/mappings", "/suggestions", "/rules"
 
 
 @lru_cache(maxsize=64)
@@ -32,7 +33,7 @@ def is_loopback(host: str) -> bool:
 def is_write(method: str, path: str) -> bool:
     """A batch query or an export may be a POST, and still only reads."""
     if method == "POST":
-        return path not in _QUERY_PATHS and not (path.startswith("/models/") and path.endswith("/export"))
+        return path not in _QUERY_PATHS and not (path.startswith("/models/") and path.endswith(_READING_A_MODEL))
     return method not in ("GET", "HEAD", "OPTIONS")
 
 

@@ -1,9 +1,13 @@
 """Put the application together."""
 
+import signal
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 from importlib.metadata import version
+from multiprocessing import parent_process
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +20,7 @@ from pydantic import TypeAdapter
 from taxofit_app.api import problems
 from taxofit_app.api.access import PUBLIC_PATHS
 from taxofit_app.api.middleware import RequestMiddleware
-from taxofit_app.api.routes import about, aliases, embeddings, files, jobs, models, queries
+from taxofit_app.api.routes import about, aliases, embeddings, files, jobs, models, queries, reviews
 from taxofit_app.api.service import Service
 from taxofit_app.schemas import Problem
 from taxofit_worker.logs import configure_logs
@@ -33,6 +37,7 @@ def create_app() -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Service]]:
+        _end_with_parent()
         yield {"service": (running := Service(settings))}
         await run_sync(running.close)
 
@@ -44,7 +49,7 @@ def create_app() -> FastAPI:
         redoc_url=None,
         responses={"4XX": _PROBLEM, "5XX": _PROBLEM},
     )
-    for module in queries, embeddings, files, jobs, models, aliases, about:  # matched in this order
+    for module in queries, embeddings, files, jobs, models, reviews, aliases, about:  # matched in this order
         app.include_router(module.router)
 
     @app.get("/", include_in_schema=False)
@@ -56,6 +61,17 @@ def create_app() -> FastAPI:
     app.add_middleware(RequestMiddleware, settings=settings)
     app.openapi = partial(_with_keys, app.openapi)  # type: ignore[method-assign]
     return app
+
+
+def _end_with_parent() -> None:
+    """uvicorn's workers would serve on after their parent is killed, and keep its port."""
+
+    def watch(parent: BaseProcess) -> None:
+        parent.join()
+        signal.raise_signal(signal.SIGTERM)
+
+    if parent := parent_process():
+        threading.Thread(target=watch, args=[parent], daemon=True).start()
 
 
 def _with_keys(generate: Any) -> dict[str, Any]:

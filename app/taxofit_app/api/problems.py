@@ -10,9 +10,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from taxofit.errors import DamagedModelError, NotFoundError, TaxofitError, UnavailableError, UnknownWordError, explain
+from taxofit.support.cancellation import Abandoned
 from taxofit_app.schemas import Problem
 from taxofit_worker.disk import NO_ROOM
-from taxofit_worker.errors import ConflictError, DiskFullError, QueueFullError
+from taxofit_worker.errors import BusyError, ConflictError, DiskFullError, QueueFullError
 
 MEDIA_TYPE = "application/problem+json"
 _STATUSES = {
@@ -20,6 +21,7 @@ _STATUSES = {
     ConflictError: 409,
     DamagedModelError: 409,
     QueueFullError: 429,
+    BusyError: 429,
     DiskFullError: 507,
     UnavailableError: 503,
 }
@@ -52,6 +54,8 @@ async def _handle(request: Request, error: Exception) -> Response:
         return refusal(problem(error.status_code, error.detail), error.headers)
     if isinstance(error, ClientDisconnect):
         return refusal(problem(400, "The request was cut off."))
+    if isinstance(error, Abandoned):  # only the log and the metrics see this; 499 is nginx's number for it
+        return Response(status_code=499)
     if isinstance(error, OSError) and error.errno in NO_ROOM:
         return refusal(problem_of(DiskFullError()))
     raise error
@@ -62,6 +66,6 @@ async def _apologise(request: Request, error: Exception) -> Response:
 
 
 def install(app: FastAPI) -> None:
-    for kind in TaxofitError, RequestValidationError, HTTPException, ClientDisconnect, OSError:
+    for kind in TaxofitError, RequestValidationError, HTTPException, ClientDisconnect, Abandoned, OSError:
         app.add_exception_handler(kind, _handle)
     app.add_exception_handler(Exception, _apologise)

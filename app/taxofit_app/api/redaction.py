@@ -14,8 +14,9 @@ def _is_absolute(name: str) -> bool:
     return bool(PureWindowsPath(name).anchor) or name.startswith("~/")
 
 
-def _listed(*values: str | list[str] | None) -> list[str]:
-    return [name for value in values if value for name in ([value] if isinstance(value, str) else value)]
+def _listed(*values: str | list[Any] | None) -> list[str]:
+    sources = [each for value in values if value for each in ([value] if isinstance(value, str) else value)]
+    return [each["source"] if isinstance(each, dict) else each for each in sources]
 
 
 def paths_in_report(report: dict[str, Any]) -> list[str]:

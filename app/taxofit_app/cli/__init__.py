@@ -1,5 +1,6 @@
 """The `taxofit` command. Each command imports what it needs when it runs, so that none waits for another's."""
 
+import io
 import sys
 from collections.abc import Callable
 from functools import wraps
@@ -10,7 +11,8 @@ import typer
 
 from taxofit.errors import TaxofitError
 from taxofit.support.atomic import expand_home
-from taxofit_app.cli import demo, fitting, models, serving, texts
+from taxofit.support.cpus import respect_cpu_quota
+from taxofit_app.cli import demo, fitting, managing, models, serving, texts
 
 app = typer.Typer(
     help="Retrofit word embeddings to a lexicon, then query them.",
@@ -24,7 +26,12 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
     "Texts": [texts.link, texts.encode],
     "Models": [models.evaluate, models.diff, models.export, serving.verify],
     "Service": [serving.serve, serving.worker, serving.publish, serving.watch],
+    "On a server": [managing.list_, managing.alias, managing.rollback, managing.delete],
 }
+
+
+def _name(command: Callable[..., None]) -> str:
+    return command.__name__.removesuffix("_")
 
 
 def _expanding_home(command: Callable[..., None]) -> Callable[..., None]:
@@ -39,11 +46,14 @@ def _expanding_home(command: Callable[..., None]) -> Callable[..., None]:
 
 for panel, commands in _PANELS.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(_expanding_home(command))
+        app.command(_name(command), rich_help_panel=panel)(_expanding_home(command))
 
 
 def main() -> None:
-    if not set(sys.argv[1:2]) & {command.__name__ for commands in _PANELS.values() for command in commands}:
+    respect_cpu_quota()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows a pipe has no room for most of Unicode
+        sys.stdout.reconfigure(errors="backslashreplace")
+    if not set(sys.argv[1:2]) & {_name(command) for commands in _PANELS.values() for command in commands}:
         from taxofit_app.cli import queries  # loads numpy, which no other command should wait for
 
         for name, command in queries.commands().items():

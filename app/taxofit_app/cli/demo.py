@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from taxofit_app.client import Client
 
 _SOURCE = "hf:sentence-transformers/all-MiniLM-L6-v2"
+_MENTIONS = "you charged me twice", "my package is overdue", "I dropped it and the glass is smashed"
 _SERVICE_SETTINGS = "DATABASE_URL", "BROKER_URL", "API_KEYS", "READ_KEYS", "HF_MODELS"
 
 
@@ -65,21 +66,40 @@ def _before_and_after(client: "Client") -> Iterator[list[Any]]:
         yield [f"{a} : {b} :: {c} : ?", *([result["word"] for result in each["results"]] for each in answers)]
 
 
+def _sentences(client: "Client") -> Iterator[list[Any]]:
+    for other in "Sales will decrease.", "Sales are going to grow.":
+        pairs = (client.encode(["Sales will increase.", other], space=space) for space in ("original", "fitted"))
+        yield [other, *(f"{first @ second:.2f}" for first, second in pairs)]
+
+
+def _links(client: "Client") -> Iterator[list[Any]]:
+    for text in _MENTIONS:
+        best = client.link(text, k=1)["results"][:1]
+        yield [text, *(f"{each['id']} {each['label']}" for each in best), *(f"{each['score']:.2f}" for each in best)]
+
+
 def demo(
     data_dir: Annotated[Path, Option(help="The demo's own data folder.", show_default=False)] = user_data_path(
         "taxofit-demo"
     ),
     embeddings: Annotated[str, Option(help="A catalogue name, `hf:ORG/MODEL` or a file.")] = _SOURCE,
 ) -> None:
-    """Start a server, fit a small transformer's word vectors to WordNet, and show before and after."""
+    """Start a server, fit a small transformer to WordNet and a toy ontology, and show what changed."""
     with _own_server(data_dir) as client:
-        print(f"Fitting {embeddings} to WordNet. The first run takes a few minutes.", flush=True)
+        print(f"Fitting {embeddings} to WordNet and a toy ontology. The first run takes a few minutes.", flush=True)
         source = client.upload(embeddings)["source"] if Path(embeddings).is_file() else embeddings
-        follow(client, client.submit(source, alias=DEFAULT_ALIAS)["id"])
+        lexicons = ["wordnet", client.upload(Path(__file__).with_name("help-desk.obo"))["source"]]
+        follow(client, client.submit(source, lexicons=lexicons, alias=DEFAULT_ALIAS)["id"])
         print()
         print_table(["question", "before", "after"], _before_and_after(client))
         print()
+        print_table(["“Sales will increase.” and", "before", "after"], _sentences(client))
+        print()
+        print_table(["text", "concept", "score"], _links(client))
+        print()
         print_scores(client.report())
     command = shlex.quote(str(Path(sys.executable).with_name("taxofit")))
+    print("\nThis model adds up words. To tune the transformer itself, in under 20 minutes on two cores:\n")
+    print(f"  {command} fit {_SOURCE} --method df-encoder --out tuned")
     print(f"\nTo keep serving this model, with its web page at {DEFAULT_URL}:\n")
     print(f"  TAXOFIT_DATA_DIR={shlex.quote(str(data_dir))} {command} serve\n")

@@ -92,9 +92,18 @@ def print_inputs(report: dict[str, Any]) -> None:
     for lexicon in report["lexicons"]:
         pairs = ", ".join(f"{count:,} {name}" for name, count in lexicon["pairs"].items() if count) or "no"
         lines.append(f"{lexicon['name']}: {lexicon['matched']:,} of {lexicon['terms']:,} terms matched; {pairs} pairs")
+        lines += [f"  read as {_as_options(lexicon['read_as'])}"] if lexicon.get("read_as") else []
         lines += [f"  {note}" for note in lexicon["notes"]] + _examples(lexicon)
     lines += _examples(report["constraints"], "conflicts between lexicons")
     print("\n".join(map(printable, lines)))
+
+
+def _as_options(read_as: dict[str, Any]) -> str:
+    """As `--lexicon` takes them."""
+    spelled = read_as | {"thesaurus": str(read_as["thesaurus"]).lower()}
+    if "columns" in read_as:
+        spelled["columns"] = "+".join(map(":".join, read_as["columns"].items()))
+    return ",".join(f"{name}={value}" for name, value in spelled.items())
 
 
 def _examples(part: dict[str, Any], conflicts: str = "  conflicts") -> list[str]:

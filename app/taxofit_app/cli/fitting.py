@@ -9,7 +9,7 @@ from taxofit.choices import DEFAULT_METHOD, MethodName, Pooling
 from taxofit.errors import InputError
 from taxofit_app.cli import options
 from taxofit_app.cli.display import follow, print_inputs, print_json, print_scores, print_table, progress_bar
-from taxofit_app.cli.options import connect, given, one_of, parse_value, split_settings
+from taxofit_app.cli.options import connect, given, one_of, parse_lexicons, parse_value, split_settings
 
 
 def fit(
@@ -39,14 +39,18 @@ def fit(
     spec |= given(language=language, layer=layer, pooling=pooling, words=words, sentences=sentences, alias=alias)
     spec["params"] = {name: parse_value(value) for name, value in split_settings(settings).items()}
     if server:
-        job = _run_remotely(server, embeddings, lexicons, spec)
+        job = _run_remotely(server, embeddings, parse_lexicons(lexicons), spec)
         report, where = connect(server, job["model"]).report(), job["model"] + ", the default" * job["is_default"]
     else:
         from taxofit.pipeline import library
 
         with progress_bar() as show:
             model = library.fit(
-                embeddings, lexicons, out=out, on_progress=lambda now: show(now.stage, now.progress), **spec
+                embeddings,
+                parse_lexicons(lexicons),
+                out=out,
+                on_progress=lambda now: show(now.stage, now.progress),
+                **spec,
             )
         report, where = model.report, f"in {out}, with its report in report.html"
     if as_json:
@@ -63,21 +67,32 @@ def inspect(
     max_words: options.MaxWords = None,
     member: options.Member = None,
     language: options.Language = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write every missing term and conflict, as CSV.")] = None,
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> None:
     """Show what a fit would read, match, miss and find in conflict."""
     spec = given(max_words=max_words, member=member, language=language)
     if server:
-        report = _run_remotely(server, embeddings, lexicons, spec | {"dry_run": True})["result"]
+        job = _run_remotely(server, embeddings, parse_lexicons(lexicons), spec | {"dry_run": True})
+        report = job["result"] | {"findings": connect(server).call("GET", f"/jobs/{job['id']}/findings")}
     else:
         from taxofit.pipeline import library
 
-        report = library.inspect(embeddings, lexicons, **spec)
-    (print_json if as_json else print_inputs)(report)
+        report = library.inspect(embeddings, parse_lexicons(lexicons), **spec)
+    if out:
+        from taxofit.constraints.findings import as_csv
+        from taxofit.support.atomic import write_file
+
+        write_file(out, [as_csv(report["findings"])])
+    if as_json:
+        return print_json(report)
+    print_inputs(report)
+    if count := len(report["findings"]):
+        print(f"All {count:,} findings are in {out}." if out else f"`--out FILE` writes all {count:,} findings.")
 
 
-def _run_remotely(server: str, embeddings: str, lexicons: list[str] | None, fields: dict[str, Any]) -> Any:
+def _run_remotely(server: str, embeddings: str, lexicons: list[Any] | None, fields: dict[str, Any]) -> Any:
     """Upload the sources that are local files, submit the job, and follow it."""
     from taxofit.pipeline.library import local_file
     from taxofit.pipeline.spec import JobSpec
@@ -90,7 +105,12 @@ def _run_remotely(server: str, embeddings: str, lexicons: list[str] | None, fiel
         for key in fields.keys() & {"embeddings", "words", "sentences"}:
             fields[key] = uploaded.get(fields[key], fields[key])
         for key in fields.keys() & {"lexicons", "benchmarks"}:
-            fields[key] = [uploaded.get(name, name) for name in fields[key]]
+            fields[key] = [
+                each | {"source": uploaded.get(each["source"], each["source"])}
+                if isinstance(each, dict)
+                else uploaded.get(each, each)
+                for each in fields[key]
+            ]
         return follow(client, client.submit(**fields)["id"])
 
 
@@ -119,7 +139,11 @@ def compare(
 
     grid = {name: list(map(parse_value, values.split(","))) for name, values in split_settings(settings).items()}
     spec = given(
-        lexicons=lexicons, benchmarks=benchmarks or DEFAULT_BENCHMARKS, device=device, max_words=max_words, words=words
+        lexicons=parse_lexicons(lexicons),
+        benchmarks=benchmarks or DEFAULT_BENCHMARKS,
+        device=device,
+        max_words=max_words,
+        words=words,
     )
     with progress_bar() as show:
         trials = run_trials(runs, sources, methods or TABLE_METHODS, grid, seeds or [0], show, **spec)

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 from typer import Argument, Option
@@ -22,7 +24,12 @@ def one_of(names: Any, default: str | None = None) -> str:
 Embeddings = Annotated[str, Argument(help="A vector file, a catalogue name, or `hf:ORG/MODEL`.")]
 ModelArgument = Annotated[str, Argument(help="A model folder; with --server, an id or an alias.")]
 Lexicons = Annotated[
-    list[str] | None, Option("--lexicon", help="`wordnet` (the default), `fallows` or a file. Repeatable.")
+    list[str] | None,
+    Option(
+        "--lexicon",
+        help="A catalogue name or a file; the language's wordnet if absent. Repeatable. To replace a guess, add to it: "
+        "`pairs.txt,relation=antonym,encoding=cp1251,columns=1:word+3:other`. Also `format`, `member` and `thesaurus`.",
+    ),
 ]
 Benchmarks = Annotated[list[str] | None, Option("--benchmark", help="A catalogue name or a file. Repeatable.")]
 Parameters = Annotated[
@@ -31,7 +38,7 @@ Parameters = Annotated[
 Device = Annotated[str | None, Option(help=one_of(choices.Device))]
 MaxWords = Annotated[int | None, Option(help="Keep only the first words.")]
 Member = Annotated[str | None, Option(help="The file to read in a zip that has several.")]
-Language = Annotated[str | None, Option(help="Of the labels in a SKOS thesaurus.")]
+Language = Annotated[str | None, Option(help="Of the whole job, such as `it`. English if absent.")]
 Words = Annotated[str | None, Option(help="`hf:` only: a file of words, one to a line.")]
 Server = Annotated[str | None, Option(metavar="URL", help="Use a running server. Its key is read from TAXOFIT_KEY.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
@@ -57,6 +64,20 @@ def split_settings(settings: list[str] | None) -> dict[str, str]:
     return {
         name.strip().replace("-", "_"): value for name, _, value in (each.partition("=") for each in settings or [])
     }
+
+
+def parse_lexicons(arguments: list[str] | None) -> list[Any] | None:
+    return list(map(_lexicon, arguments)) if arguments else None
+
+
+def _lexicon(argument: str) -> str | dict[str, Any]:
+    source, *settings = re.split(r",(?=[a-z]+=)", argument)
+    if not settings or Path(argument).is_file():
+        return argument
+    stated: dict[str, Any] = split_settings(settings)
+    if "columns" in stated:
+        stated["columns"] = dict(column.rpartition(":")[::2] for column in stated["columns"].split("+"))
+    return stated | {"source": source}
 
 
 def connect(server: str, model: str = choices.DEFAULT_ALIAS) -> "Client":

@@ -1,5 +1,6 @@
 """The commands that run the service, or talk to it."""
 
+import os
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -7,10 +8,16 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from taxofit.errors import InputError
 from taxofit_app import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL
 from taxofit_app.cli import options
 from taxofit_app.cli.display import follow, print_json
 from taxofit_app.cli.options import connect
+
+
+def _check_system() -> None:
+    if os.name != "posix":
+        raise InputError("The service needs Linux or macOS. On Windows, run it in WSL or Docker.")
 
 
 def serve(
@@ -19,6 +26,7 @@ def serve(
     workers: Annotated[int, Option(min=1, help="API processes.")] = 1,
 ) -> None:
     """Serve the API and the web page. With no TAXOFIT_BROKER_URL, also run the jobs."""
+    _check_system()
     from taxofit_app.api import server
 
     server.serve(host, port, workers)
@@ -28,6 +36,7 @@ def worker(
     queue: Annotated[Literal["cpu", "gpu"] | None, Option(help="Those that the hardware allows, if absent.")] = None,
 ) -> None:
     """Run jobs from the Redis at TAXOFIT_BROKER_URL."""
+    _check_system()
     from taxofit_worker.celery_worker import work
     from taxofit_worker.settings import ServiceSettings
 

@@ -9,19 +9,18 @@ import numpy as np
 from taxofit.constraints.bridges import bridge
 from taxofit.constraints.concept_graph import ConceptGraph
 from taxofit.constraints.expansion import constraints_of, merge, senses_by_row, with_inherited
+from taxofit.constraints.findings import Findings, spelled
 from taxofit.constraints.matching import TermMatches, match_terms
 from taxofit.encoders.words import WordSplitter, words_in
 from taxofit.errors import LimitError
 from taxofit.languages.base import Language
-from taxofit.lexicon.lexicon import Lexicon
+from taxofit.lexicon.lexicon import CONFLICTS, Lexicon
 from taxofit.lexicon.pairs import Pairs, ends, having
 from taxofit.lexicon.relations import PAIR_RELATIONS, Relation
 from taxofit.settings import Settings
-from taxofit.support.arrays import Floats, Ints, lengths
+from taxofit.support.arrays import Floats, Ints, lengths, pair_cosines
 from taxofit.vectors.embeddings import Embeddings
 from taxofit.vectors.vocabulary import MISSING, Vocabulary, fold
-
-_EXAMPLES = 10
 
 
 @dataclass
@@ -34,6 +33,7 @@ class ConstraintSet:
     names: Ints  # the rows that a dictionary knows only as names
     contested: Ints  # the rows that it knows as both a name and an ordinary word
     report: dict[str, Any]
+    findings: list[Findings]  # for each lexicon, and then between them
 
 
 def build_constraints(
@@ -47,36 +47,37 @@ def build_constraints(
     if phrases:
         vocabulary = Vocabulary.of([*embeddings.words, *phrases])
 
-    each, described, matches = [], [], []
+    each, described, matches, findings = [], [], [], []
     names = contested = np.empty(0, int)
     depths = np.zeros(len(vocabulary), np.int16)
     for lexicon in lexicons:
         match = match_terms(lexicon, vocabulary, language)
         senses = senses_by_row(lexicon.senses, match.rows, len(vocabulary))
         pairs, overruled = constraints_of(lexicon, match.rows, senses)
+        if lexicon.least_cosine is not None:
+            pairs = pairs.compress((ends(pairs) < len(embeddings.words)).all(axis=1))
+            pairs = pairs.compress(pair_cosines(embeddings.vectors, *ends(pairs).T) > lexicon.least_cosine)
         each.append(pairs)
         matches.append(match.rows)
-        if lexicon.is_dictionary:
+        if lexicon.is_dictionary and language.capitals_mark_names:
             capitalised = np.array([term[0].isupper() for term in lexicon.terms])
             names = np.union1d(names, match.rows[capitalised & (match.rows != MISSING)])
             contested = np.union1d(contested, match.contested[capitalised[match.lookalikes]])
         in_hierarchy = np.unique(ends(pairs.compress(having(pairs, Relation.HYPERNYM))))
         depths[in_hierarchy] = np.rint(senses @ lexicon.taxonomy.depth / senses.sum(axis=1).clip(1e-9))[in_hierarchy]
-        described.append(
-            _describe(lexicon, match, len(embeddings.words))
-            | {"pairs": count_by_relation(pairs)}
-            | _conflicts(overruled, vocabulary)
-        )
+        findings.append(Findings.of(lexicon, match, overruled, vocabulary, len(embeddings.words)))
+        described.append(_describe(lexicon, match, findings[-1]) | {"pairs": count_by_relation(pairs)})
     limit = Settings.read().max_constraints
     if sum(map(len, each)) > limit:
         raise LimitError("The sum of the lexicons", limit, "pairs", "max_constraints")
     constraints, overruled = merge(each)
     words = int(np.count_nonzero(np.bincount(ends(constraints).ravel())))
     summary = {**count_by_relation(constraints), "words": words, "coverage": round(words / len(vocabulary), 4)}
-    report = {"lexicons": described, "constraints": summary | _conflicts(overruled, vocabulary)}
+    findings.append(Findings("", {}, spelled(overruled, vocabulary)))
+    report = {"lexicons": described, "constraints": summary | findings[-1].summary()}
     graph, inherited = bridge(ConceptGraph.of(lexicons, matches), len(vocabulary))
     return ConstraintSet(
-        vocabulary, composed, with_inherited(constraints, inherited), graph, depths, names, contested, report
+        vocabulary, composed, with_inherited(constraints, inherited), graph, depths, names, contested, report, findings
     )
 
 
@@ -99,28 +100,15 @@ def _missing_phrases(lexicons: Sequence[Lexicon], splitter: WordSplitter, langua
     return dict(phrases.values())
 
 
-def _describe(lexicon: Lexicon, match: TermMatches, table_size: int) -> dict[str, Any]:
-    missing = np.setdiff1d(np.flatnonzero(match.rows == MISSING), match.lookalikes)
-    groups = {"composed": np.flatnonzero(match.rows >= table_size), "missing": missing, "lookalikes": match.lookalikes}
+def _describe(lexicon: Lexicon, match: TermMatches, findings: Findings) -> dict[str, Any]:
     notes = list(lexicon.notes)
     if cycles := lexicon.taxonomy.cycle_links:
         notes.append(f"links that close a cycle, not inherited through: {cycles:,}")
-    description: dict[str, Any] = {
+    return {
         "name": lexicon.name,
+        "read_as": lexicon.read_as,
         "terms": len(lexicon.terms),
         "matched": int((match.rows != MISSING).sum()),
         "coverage": round(float((match.rows != MISSING).mean()), 4),
-        "notes": notes,
-    }
-    for name, terms in groups.items():
-        description[name] = len(terms)
-        description[f"{name}_examples"] = [lexicon.terms[term] for term in terms[:_EXAMPLES]]
-    return description
-
-
-def _conflicts(overruled: Pairs, vocabulary: Vocabulary) -> dict[str, Any]:
-    examples = [
-        [vocabulary[first], vocabulary[second], Relation(relation).label]
-        for first, second, relation in overruled[["first", "second", "relation"]][:_EXAMPLES].tolist()
-    ]
-    return {"conflicts": len(overruled), "conflicts_examples": examples}
+        "notes": [note for note in notes if not note.startswith(CONFLICTS)],  # the findings count all of those
+    } | findings.summary()

@@ -152,7 +152,8 @@ def _term_links(lexicon: Lexicon) -> Pairs:
     """Where concepts have several labels, they say which terms are synonyms, and in which senses."""
     implied = [Relation.HYPERNYM] if lexicon.flat else [Relation.HYPERNYM, Relation.SYNONYM, Relation.MERONYM]
     links = lexicon.links.compress(~having(lexicon.links, *implied))
-    links["salience"] = 1
+    if not lexicon.flat:
+        links["salience"] = 1
     return links
 
 

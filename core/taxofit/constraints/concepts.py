@@ -102,7 +102,8 @@ class Concepts:
 
 
 def _flat_ids(lexicon: Lexicon) -> list[str]:
-    return [f"{FLAT_PREFIX}:{quote(term.replace(' ', '_'), safe='', errors='replace')}" for term in lexicon.terms]
+    names = (lexicon.terms[term] for term in lexicon.preferred.tolist())
+    return [f"{FLAT_PREFIX}:{quote(term.replace(' ', '_'), safe='', errors='replace')}" for term in names]
 
 
 def _leaders(graph: ConceptGraph, ids: Vocabulary, is_flat: Mask) -> Ints:

@@ -32,6 +32,8 @@ def match_terms(lexicon: Lexicon, vocabulary: Vocabulary, language: Language) ->
             return True
         if term.islower() or not word.islower() or shouted:
             return False
+        if lexicon.is_dictionary and term.istitle() and not language.capitals_mark_names:
+            return False
         if lexicon.is_dictionary:
             return word in spellings or len(word) <= 2 or language.is_ordinary(word)
         # Spreadsheets and people capitalise ordinary words, so there only other capitals count.

@@ -9,6 +9,7 @@ from tokenizers import Tokenizer
 
 from taxofit.choices import LONGEST_TEXT
 from taxofit.support.arrays import Floats, blocks, unit
+from taxofit.support.cpus import usable_cpus
 
 _TOKENS_PER_BATCH = 512
 
@@ -19,6 +20,7 @@ class OnnxEncoder:
         import onnxruntime  # slow to import, and most models have no use for it
 
         options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = usable_cpus()
         options.add_session_config_entry("session.force_spinning_stop", "1")
         self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
         self._tokenizer = tokenizer

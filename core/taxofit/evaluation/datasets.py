@@ -13,7 +13,8 @@ from taxofit.errors import InputError, UnavailableError
 from taxofit.evaluation.text_formats import read_cranfield, read_semantoneg
 from taxofit.resources.catalogue import catalogue, fetch
 from taxofit.support.delimited import Row, read_rows, to_number
-from taxofit.support.unpacking import UserFile, read_text
+from taxofit.support.text_files import read_text
+from taxofit.support.unpacking import UserFile
 
 TextTask = Literal["sentences", "linking", "choice", "retrieval"]
 Task = Literal["similarity", "graded entailment", "direction", "detection", "classification", "analogy"] | TextTask
@@ -21,6 +22,8 @@ _FEWEST_ROWS = 3
 _SENTENCE_SPACES = 2
 _ID = re.compile(r"[A-Za-z][\w.+-]*:\S+|\d{8}-[nvar]")  # a prefix and a name, an address, or a synset
 _RATING_HEADING = re.compile(r"(?i)^(score|rating|sim(ilarity)?|relatedness|gold|human.*|mean|avg.*|label|relation)$")
+_RATING_WORD = re.compile(r"(?i)^(?!.*(sd|std|dev|var))(.*(score|rating|sim|related|gold|mean|average))")
+_ROW_NUMBER = re.compile(r"(?i)(.*[ _])?(id|index|no\.?|#|)")
 _TEXT_HEADINGS = (
     re.compile(r"(?i)query|question|request|anchor|text|sentence|input"),
     re.compile(r"(?i)document|doc|passage|answer|paraphrase|positive"),
@@ -94,7 +97,7 @@ def _entry(word: str, answers: str) -> Entry:
 def _from_catalogue(name: str) -> Dataset:
     about, paths = catalogue()["benchmarks"][name], fetch("benchmarks", name)
     task, column = about["task"], about.get("column", 2)
-    if task == "sentences":
+    if task == "sentences" or "language" in about:
         return replace(read_benchmark(UserFile(paths[0], name)), task=task)
     if task == "choice":
         return Dataset(name, task, *read_semantoneg(paths[0]))
@@ -117,6 +120,7 @@ def read_benchmark(file: UserFile) -> Dataset:
     rows = read_rows(file, read_text(file))
     if mentions := _mentions(rows):
         return Dataset(file.name, "linking", mentions)
+    rows = _rated_by_heading(file, rows) or rows
     are_sentences = 2 * sum(max(cell.count(" ") for cell in row.cells) >= _SENTENCE_SPACES for row in rows) > len(rows)
     if are_sentences and (unrated := _unrated_texts(file, rows)):
         return unrated
@@ -142,6 +146,28 @@ def read_benchmark(file: UserFile) -> Dataset:
     gold = [to_number(cells[column]) if column else cells[2] for cells in table]
     task: Task = "classification" if not column else "sentences" if are_sentences else "similarity"
     return Dataset(file.name, task, [(c[0], c[1]) for c in table], gold)
+
+
+def _rated_by_heading(file: UserFile, rows: list[Row]) -> list[Row]:
+    """Just the two texts and the rating, if a header stands over columns of numbers."""
+    width, sample = max((len(row.cells) for row in rows), default=0), rows[:200]
+    numeric = [column for column in range(min(width, 100)) if _mostly_numbers(sample, column)]
+    for place, (_, header) in enumerate(takewhile(lambda row: not any(map(to_number, row.cells)), rows[:10])):
+        if not numeric or len(header) <= max(2, numeric[-1]):
+            continue
+        texts = [column for column in range(len(header)) if column not in numeric]
+        headed = sorted((column for column in texts if _WORD_HEADING.fullmatch(header[column])), key=header.__getitem__)
+        texts = (headed if len(headed) > 1 else texts)[:2]
+        numeric = [column for column in numeric if not _ROW_NUMBER.fullmatch(header[column])]
+        rated = [column for column in numeric if _RATING_HEADING.search(header[column])]
+        rated = rated or [column for column in numeric if _RATING_WORD.search(header[column])] or numeric
+        if len(rated) > 1:
+            names = [header[column] for column in rated]
+            raise InputError(f"{file.name} has several columns that could be its rating: {names}. Head one `rating`.")
+        if len(texts) == 2 and rated:
+            body = [row for row in rows[place + 1 :] if row.cells != header]
+            return [Row(line, [cells[at] for at in (*texts, rated[0]) if at < len(cells)]) for line, cells in body]
+    return []
 
 
 def _unrated_texts(file: UserFile, rows: list[Row]) -> Dataset | None:
@@ -191,8 +217,10 @@ def _rating_column(rows: list[Row]) -> int:
 def _body(rows: list[Row], column: int) -> list[Row]:
     """Skip titles, and a header if there is one. Every later row must be sound."""
     for place, (_, cells) in enumerate(rows[:10]):
-        if len(cells) > 2 and (
-            all(map(_WORD_HEADING.fullmatch, cells[:2])) or _RATING_HEADING.search(cells[column or 2])
+        if (
+            len(cells) > 2
+            and not (column and to_number("".join(cells[column : column + 1])) is not None)
+            and (all(map(_WORD_HEADING.fullmatch, cells[:2])) or _RATING_HEADING.search(cells[column or 2]))
         ):
             return rows[place + 1 :]
     return list(dropwhile(lambda row: len(row.cells) < 2, rows))

@@ -26,6 +26,10 @@ _NEVER_GUESSED = {Doubt.OFFENSIVE, Doubt.NUMBER, Doubt.SHORT, Doubt.FUNCTION_WOR
 
 
 def write(data: ModelData, export: Export) -> Output:
+    return Output([review_table(suggest(data, export))])
+
+
+def suggest(data: ModelData, export: Export) -> list[Suggestion]:
     terms, vetting = SearchTerms(data, export.terms), Vetting(data)
     stated = dictionary_pairs(data, export, terms, vetting)
     doubtful = [pair for pair in stated if pair.doubt not in (Doubt.NONE, Doubt.OFFENSIVE)]
@@ -46,7 +50,7 @@ def write(data: ModelData, export: Export) -> Output:
             relation = "hyponym" if pair.relation == Relation.HYPONYM else "synonym"
             source = "vectors" if pair.relation == Relation.UNSTATED else "dictionary"
             suggestions.append(Suggestion(word, other, relation, pair.score, source, pair.doubt))
-    return Output([review_table(sorted(suggestions, key=lambda suggestion: -suggestion.score))])
+    return sorted(suggestions, key=lambda suggestion: -suggestion.score)
 
 
 def _settled_by_user(data: ModelData) -> Callable[[str, str], bool]:

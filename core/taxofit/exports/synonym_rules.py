@@ -40,6 +40,14 @@ def synonym_rules(data: ModelData, export: Export) -> Expansions:
     return _analysable(rules)
 
 
+def with_accepted(rules: Expansions, accepted: Iterable[tuple[str, str, str]]) -> Expansions:
+    """Add each (word, other, relation) that a person has passed. A hyponym expands one way."""
+    for word, other, relation in accepted:
+        for term, found in [(word, other)] if relation == "hyponym" else [(word, other), (other, word)]:
+            rules[term] = list(dict.fromkeys([*rules.get(term, []), found]))
+    return _analysable(rules)
+
+
 def _own_rules(data: ModelData, hyponyms: bool) -> Expansions:
     """Only a forbidden pair takes one away, and it does so in any spelling."""
     rules = grouped(user_pairs(data, Relation.SYNONYM) + (user_pairs(data, Relation.HYPONYM) if hyponyms else []))

@@ -21,7 +21,7 @@ def write(data: ModelData, export: Export) -> Output:
     selection = Selection.of(data, export, "unit").distinct(_key)
     words = [_key(word) for block in selection.words() for word in block]
     rankings: Iterator[Iterator[Nearest]]
-    if export.terms is None and selection.space.tuning:
+    if export.terms is None and selection.space.is_indexed:
         rankings = (_indexed_rankings(selection, row) for row in selection.rows)
     else:
         rankings = selection.space.rankings_of_each(selection.rows, _NEIGHBORS)

@@ -5,9 +5,14 @@ from collections.abc import Sequence
 from taxofit.languages.base import Language
 from taxofit.languages.english.language import English
 
-NEUTRAL, ENGLISH = Language(), English()
-LANGUAGES = {language.code: language for language in (ENGLISH, NEUTRAL)}  # tried in this order
+NEUTRAL, ENGLISH = Language(), English("en")
+
+
+def language_named(tag: str) -> Language:
+    """For a tag such as `it` or `en-GB`."""
+    code = tag.lower().split("-")[0]
+    return ENGLISH if code in ("en", "eng") else Language(code)
 
 
 def language_of(words: Sequence[str]) -> Language:
-    return next(language for language in LANGUAGES.values() if language.recognises(words))
+    return ENGLISH if ENGLISH.recognises(words) else NEUTRAL

@@ -40,9 +40,15 @@ class Senses(Protocol):
 
 
 class Language:
-    code = "und"
     function_words: frozenset[str] = frozenset()
     glue_words: frozenset[str] = frozenset()  # those, and others that say little in a definition or a search rule
+
+    def __init__(self, code: str = "und") -> None:
+        self.code = code
+
+    @property
+    def capitals_mark_names(self) -> bool:
+        return self.code not in ("de", "lb")  # which give every noun one
 
     def recognises(self, words: Iterable[str]) -> bool:
         """Whether a vocabulary, frequent words first, could be of this language."""
@@ -70,6 +76,14 @@ class Language:
     def contrasts(self, relations: Collection[int], random: Random) -> Iterator[Contrast]:
         """Sentences that differ by these relations, without end."""
         return iter(())
+
+    def invites_contrast(self, text: str) -> bool:
+        """Whether a text is like those that `contrasts` sets against an opposite."""
+        return False
+
+    def long_questions(self, count: int, random: Random) -> list[str]:
+        """Such as people put to a search engine."""
+        return []
 
     def negation_in(self, text: str) -> str | None:
         """The first word that negates."""

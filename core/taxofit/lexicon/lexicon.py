@@ -1,21 +1,24 @@
 """The one shape that every lexicon takes, whatever file it came from."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
 from taxofit.errors import InputError
-from taxofit.lexicon.pairs import Pairs, having, make_pairs, only, resolve
+from taxofit.lexicon.pairs import Pairs, make_pairs, only, resolve
 from taxofit.lexicon.relations import Relation, Scope
 from taxofit.lexicon.rules import Rule, make_rule
 from taxofit.lexicon.taxonomy import Taxonomy
 from taxofit.support.arrays import Ints
 from taxofit.vectors.vocabulary import MISSING
+
+CONFLICTS = "conflicts, settled for the antonym or forbidden pair"
+_THESAURUS_SALIENCE = 0.1  # its lists are loose, and mix senses
 
 
 @dataclass
@@ -36,6 +39,11 @@ class Lexicon:
     definitions: list[str] = field(default_factory=list, repr=False)  # of the concepts, if any has one
     loose_synonyms: list[tuple[int, str, Scope]] = field(default_factory=list, repr=False)  # concept, term, scope
     flat: bool = False  # a list of pairs, in which each term is a concept of its own
+    overruled: Pairs = field(default_factory=lambda: make_pairs([], [], []), repr=False)  # by an antonym or a ban
+    least_cosine: float | None = None  # of the original vectors, for a pair to be fitted
+    read_as: dict[str, Any] = field(default_factory=dict)  # what was guessed or stated about its file
+    language: str | None = None  # if its file says
+    wordnet_ids: list[str] = field(default_factory=list, repr=False)  # of the concepts: an offset, an ILI, or ""
 
     @cached_property
     def taxonomy(self) -> Taxonomy:
@@ -56,6 +64,15 @@ class Lexicon:
         """(word, other, relation), with repeats and conflicts resolved, before any matching or closure."""
         return [(rule.word, rule.other, rule.relation.label) for rule in self.rules]
 
+    def as_thesaurus(self) -> Self:
+        """The same pairs, weighed like a dictionary's."""
+        if not self.flat:
+            return replace(self, is_dictionary=True)
+        links = self.links.copy()
+        links["salience"] = _THESAURUS_SALIENCE
+        # Its words have several senses, so a chain of broader terms would soon lead from anything to anything.
+        return replace(self, is_dictionary=True, links=links, concept_links=self.concept_links[:0])
+
     @classmethod
     def from_pairs(cls, pairs: Iterable[tuple[str, str, str]], name: str = "lexicon") -> Self:
         """Build a lexicon for `fit`.
@@ -71,13 +88,29 @@ class Lexicon:
         return cls.from_rules(name, [make_rule(*pair) for pair in pairs])
 
     @classmethod
-    def from_rules(cls, name: str, rules: Sequence[Rule]) -> Self:
-        """A flat list, in which each term is a concept of its own."""
+    def from_rules(cls, name: str, rules: Sequence[Rule], groups: Sequence[Sequence[str]] = ()) -> Self:
+        """A flat list, in which each term is a concept of its own.
+
+        `groups` are of synonyms too many to pair all with all. Each becomes one more concept.
+        """
         terms: dict[str, int] = {}
-        links, notes = _settle(name, rules, terms)
-        senses = sparse.eye_array(len(terms), dtype=np.float32, format="csr")
-        is_a = only(links, Relation.HYPERNYM)
-        return cls(name, list(terms), links, senses, is_a, np.arange(len(terms)), notes=notes, flat=True)
+        heads = [Rule(group[0], other, Relation.SYNONYM) for group in groups for other in group[1:]]
+        stated = _numbered([*rules, *heads], terms)
+        lexicon = cls.from_links(name, list(terms), stated)
+        if groups:
+            places = [(terms[term], number) for number, group in enumerate(groups) for term in group]
+            shared = sparse.csr_array(
+                (np.ones(len(places), np.float32), np.transpose(places)), (len(terms), len(groups))
+            )
+            lexicon.senses = sparse.hstack([lexicon.senses, shared], format="csr")
+            lexicon.preferred = np.r_[lexicon.preferred, [terms[group[0]] for group in groups]]
+        return lexicon
+
+    @classmethod
+    def from_links(cls, name: str, terms: list[str], stated: Pairs) -> Self:
+        links, overruled, notes = _settle(name, stated)
+        senses, is_a = sparse.eye_array(len(terms), dtype=np.float32, format="csr"), only(links, Relation.HYPERNYM)
+        return cls(name, terms, links, senses, is_a, np.arange(len(terms)), notes=notes, flat=True, overruled=overruled)
 
     @classmethod
     def from_concepts(
@@ -88,6 +121,7 @@ class Lexicon:
         rules: Sequence[Rule] = (),
         loose_synonyms: Iterable[tuple[str, str, Scope]] = (),
         definitions: Mapping[str, str] | None = None,
+        wordnet_ids: Mapping[str, str] | None = None,
     ) -> Self:
         """An ontology: each concept's labels, the preferred one first, and the links between concepts."""
         relations = list(dict.fromkeys(relations))
@@ -100,7 +134,7 @@ class Lexicon:
             if labels.get(first) and labels.get(second)
         ]
         terms: dict[str, int] = {}
-        links, notes = _settle(name, [*stated, *rules], terms)
+        links, overruled, notes = _settle(name, _numbered([*stated, *rules], terms), may_be_empty=bool(wordnet_ids))
         meanings = [
             (terms.setdefault(term, len(terms)), concepts[concept])
             for concept, names in labels.items()
@@ -115,27 +149,27 @@ class Lexicon:
         numbered = np.array([(concepts[a], concepts[b], r) for a, b, r in relations], int).reshape(-1, 3)
         preferred = np.array([terms[labels[concept][0]] if labels.get(concept) else MISSING for concept in concepts])
         lexicon = cls(name, list(terms), links, senses, make_pairs(*numbered.T), preferred, notes=notes)
-        lexicon.ids, lexicon.loose_synonyms = list(concepts), loose
+        lexicon.ids, lexicon.loose_synonyms, lexicon.overruled = list(concepts), loose, overruled
         lexicon.definitions = [definitions.get(concept, "") for concept in concepts] if definitions else []
+        lexicon.wordnet_ids = [wordnet_ids.get(concept, "") for concept in concepts] if wordnet_ids else []
         return lexicon
 
 
-def _settle(name: str, rules: Sequence[Rule], terms: dict[str, int]) -> tuple[Pairs, list[str]]:
-    """Number the terms, resolve the rules, and say what was dropped."""
+def _numbered(rules: Sequence[Rule], terms: dict[str, int]) -> Pairs:
     numbers = [terms.setdefault(term, len(terms)) for rule in rules for term in (rule.word, rule.other)]
     columns = {name: list(map(attrgetter(name), rules)) for name in ("relation", "weight", "margin", "one_way")}
-    stated = make_pairs(numbers[::2], numbers[1::2], **columns)
+    return make_pairs(numbers[::2], numbers[1::2], **columns)
+
+
+def _settle(name: str, stated: Pairs, may_be_empty: bool = False) -> tuple[Pairs, Pairs, list[str]]:
+    """The pairs that stand, those overruled, and notes on what was dropped."""
     links, overruled = resolve(stated)
-    if not len(links):
+    if not len(links) and not may_be_empty:
         raise InputError(f"{name} is empty: it relates no two different words.")
     selves = int((stated["first"] == stated["second"]).sum())
     counts = {
         "pairs of a word with itself, dropped": selves,
         "repeated pairs, merged": len(stated) - selves - len(links) - len(overruled),
+        CONFLICTS: len(overruled),
     }
-    notes = [f"{what}: {count:,}" for what, count in counts.items() if count]
-    if len(overruled := overruled[~having(overruled, Relation.GLOSS)]):
-        words = list(terms)
-        example = words[overruled["first"][0]], words[overruled["second"][0]]
-        notes.append(f"conflicts, settled for the antonym or forbidden pair: {len(overruled):,}, such as {example}")
-    return links, notes
+    return links, overruled, [f"{what}: {count:,}" for what, count in counts.items() if count]

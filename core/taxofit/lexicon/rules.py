@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,8 +20,11 @@ class Rule(NamedTuple):
 
 
 _NAMES = {
-    r"syn(onym(s|y|ous|of)?)?|same(as)?|similar(to)?|equivalent|attract": Relation.SYNONYM,
-    r"ant(onym(s|y|ous|of)?)?|opposites?(of)?|repel": Relation.ANTONYM,
+    r"syn(onym(s|y|ous|of)?)?|same(as)?|similar(to)?|equivalent|attract"
+    r"|synonyme[ns]?|synoniem(en)?|sin[oóô]nim(os?|i)|синонимы?|[同近]义词|同義語": Relation.SYNONYM,
+    r"ant(onym(s|y|ous|of)?)?|opposites?(of)?|repel"
+    r"|antonyme[ns]?|antoniem(en)?|ant[oóô]nim(os?|i)|contrari(os?)?|gegenteil"
+    r"|антонимы?|反义词|対義語": Relation.ANTONYM,
     r"hyper(nym[sy]?)?|isa|broader|parents?|kindof|typeof|subclassof|hyponymof": Relation.HYPERNYM,
     r"hypo(nym[sy]?)?|narrower|child(ren)?|hypernymof": Relation.HYPONYM,
     r"mero(nym(s|y|of)?)?|partof": Relation.MERONYM,
@@ -30,6 +32,9 @@ _NAMES = {
     r"forbid(den)?|never(expand)?|(do)?not?expand|block(ed|list)?": Relation.FORBIDDEN,
 }
 _PATTERNS = [(re.compile(pattern), meaning) for pattern, meaning in _NAMES.items()]
+_PLAIN = re.compile(r"\b((?:syno|anto|hyper|hypo|mero|holo)nym(?:e?s|e|y)?|opposites|is ?a|part of|broader|narrower)\b")
+_FORBIDDING = re.compile(r"\b(forbidden|(never|(do )?not?) ?expand|block ?list)\b")
+_NEGATED = re.compile(r"\b(no|not|non|never|false|bad|wrong|without|except|excluded?|rejected|anti)\b")
 KNOWN = "synonym, antonym, hypernym, hyponym, meronym, holonym or forbidden"
 
 
@@ -39,13 +44,23 @@ def meaning_of(name: str) -> Relation | None:
     return next((meaning for pattern, meaning in _PATTERNS if pattern.fullmatch(letters)), None)
 
 
-def relations_in(file_name: str) -> list[str]:
-    """The relations that a name such as `wordnet_antonyms.txt` or `NeverExpand.csv` mentions."""
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", file_name)
-    candidates = [*words, *map("".join, pairwise(words))]
-    named = {meaning: word for word in candidates if (meaning := meaning_of(word)) is not None}
-    # `never_expand_synonyms.txt` forbids.
-    return [named[Relation.FORBIDDEN]] if Relation.FORBIDDEN in named else list(named.values())
+def relation_in_name(file_name: str) -> str | None:
+    """The one relation that a name such as `wordnet_antonyms.txt` or `NeverExpand.csv` plainly states."""
+    words = " ".join(_words_of_name(file_name))
+    if _FORBIDDING.search(words):  # `never_expand_synonyms.txt` too
+        return Relation.FORBIDDEN.label
+    named = {meaning.label for word in _PLAIN.findall(words) if (meaning := meaning_of(word)) is not None}
+    return named.pop() if len(named) == 1 and not _NEGATED.search(words) else None
+
+
+def hints_at_relation(file_name: str) -> bool:
+    """Whether a name such as `wordnet_ant.txt` or `not_synonyms.txt` casts doubt on its lists being synonyms."""
+    words = _words_of_name(file_name.partition(".")[0])
+    return bool(_PLAIN.search(" ".join(words))) or meaning_of("".join(words[-1:])) not in (None, Relation.SYNONYM)
+
+
+def _words_of_name(file_name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", file_name)]
 
 
 def make_rule(word: str, other: str, relation: str, weight: float = 1.0, margin: float = np.nan) -> Rule:

@@ -5,7 +5,7 @@ from pydantic import Field
 from taxofit.methods.base import Margin, Rate, Weight
 from taxofit.methods.df_plus import DynamicFittingPlus
 
-_DICTIONARY_STEPS, _FEWEST_STEPS, _STEPS_PER_PAIR = 1500, 100, 3
+_DICTIONARY_STEPS, _FEWEST_STEPS, _STEPS_PER_PAIR = 1900, 100, 3
 
 
 class DynamicFittingEncoder(DynamicFittingPlus):
@@ -16,7 +16,7 @@ class DynamicFittingEncoder(DynamicFittingPlus):
     steps: int = Field(
         0, ge=0, le=1_000_000, description="Of tuning the transformer. 0 chooses by the size of the lexicons."
     )
-    encoder_rate: Rate = Field(3e-4, description="The transformer's peak learning rate.")
+    encoder_rate: Rate = Field(2.2e-4, description="The transformer's peak learning rate.")
     opposite_margin: Margin = Field(0.58, description="How much nearer a paraphrase must be than an opposite.")
     preservation: Weight = Field(3.0, description="The pull of ordinary sentences back to their original vectors.")
     drift_budget: float = Field(

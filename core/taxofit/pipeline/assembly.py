@@ -1,6 +1,7 @@
 """Fill a model folder from a finished fit."""
 
 import json
+import logging
 import os
 import subprocess
 import sys
@@ -11,7 +12,6 @@ import numpy as np
 
 from taxofit.constraints.kinship import Kinship
 from taxofit.constraints.relatives import Relatives
-from taxofit.errors import UnavailableError
 from taxofit.lexicon.pairs import having
 from taxofit.lexicon.relations import Relation
 from taxofit.pipeline.entailment_thresholds import entailment_examples, entailment_thresholds
@@ -25,6 +25,7 @@ from taxofit.store.data import ModelData
 from taxofit.store.folder import TOKENIZER
 from taxofit.support.array_files import map_array, save_arrays, save_matrix
 from taxofit.support.arrays import blocks
+from taxofit.support.cpus import usable_cpus
 
 _SMALLEST_INDEXED = 20_000  # below this a scan is as quick
 
@@ -72,7 +73,7 @@ def build_indexes(folder: Path, spaces: list[str], words: int) -> dict[str, Any]
     """Each space's search settings, or None where it is scanned. Spaces are indexed side by side."""
     if words < _SMALLEST_INDEXED:
         return dict.fromkeys(spaces)
-    threads = str(max(1, (os.cpu_count() or 1) // len(spaces)))
+    threads = str(max(1, usable_cpus() // len(spaces)))
     environment = os.environ | {"OMP_NUM_THREADS": threads, "OPENBLAS_NUM_THREADS": threads}
     command = [sys.executable, "-P", "-m", "taxofit.search.index_building", str(folder)]
     pipe = subprocess.PIPE
@@ -85,8 +86,10 @@ def build_indexes(folder: Path, spaces: list[str], words: int) -> dict[str, Any]
     finally:
         for builder in builders.values():
             builder.kill()
-    for space, builder in builders.items():
-        if builder.returncode:
-            reason = outputs[space][1].strip().rpartition("\n")[2] or "it was killed, perhaps for lack of memory"
-            raise UnavailableError(f"The index of the {space} space could not be built: {reason}.")
-    return {space: json.loads(output) for space, (output, _) in outputs.items()}
+    tunings = {}
+    for space, (output, errors) in outputs.items():
+        tunings[space] = None if builders[space].returncode else json.loads(output)
+        if builders[space].returncode:  # the fit is worth more than its index
+            reason = errors.strip().rpartition("\n")[2] or "it was killed, perhaps for lack of memory"
+            logging.getLogger(__name__).warning("The %s space has no index, and will be scanned: %s", space, reason)
+    return tunings

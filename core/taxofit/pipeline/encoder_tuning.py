@@ -1,9 +1,7 @@
 """The step of a `df-encoder` job that tunes the transformer, and keeps as much of that as the drift budget allows."""
 
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from random import Random
 from typing import Any
 
 import numpy as np
@@ -13,49 +11,24 @@ from taxofit.evaluation.drift import measure_drift, measure_gains
 from taxofit.methods.df_encoder import DynamicFittingEncoder
 from taxofit.pipeline.fitter import Outcome
 from taxofit.pipeline.lessons import Lessons, user_pairs
+from taxofit.pipeline.ordinary_text import Sentences, passages
 from taxofit.pipeline.setup import Setup
 from taxofit.pipeline.teacher import Teacher
 from taxofit.store.folder import TOKENIZER, TUNED_FOLDER
 from taxofit.support.array_files import map_array, save_matrix
 from taxofit.support.arrays import Floats, lengths, unit
 from taxofit.support.progress import Progress
-from taxofit.training.transformers.mentions import split_sentences
 from taxofit.training.transformers.saving import check_tunable, save_folder, save_onnx
 from taxofit.training.transformers.transformer import Transformer
 from taxofit.training.transformers.tuning import Targets, Tuner
 
-_SENTENCES_PER_STEP, _MOST_SENTENCES, _STEPS_PER_PASSAGE, _SENTENCES_PER_PASSAGE = 12, 18_000, 2, 12
-_MOST_HELD, _FEWEST_HELD, _HELD_CONTRASTS = 1000, 10, 400
+_SENTENCES_PER_STEP, _MOST_SENTENCES, _MOST_PASSAGES = 12, 18_000, 4000
+_HELD_CONTRASTS = 400
 _CHECKPOINTS = 1.0, 0.85, 0.7, 0.55, 0.4, 0.25, 0.1
 _OVERSHOOTS = 1.3, 1.15  # training sees little of a dictionary, and more of the same change helps with the rest
 _LOSS_POINTS = 20
 _NEGATIONS_RIGHT = 0.85  # below this share, word queries go on refusing a negated phrase
 _INTERCHANGEABLE = 0.999
-
-
-@dataclass
-class _Sentences:
-    """Ordinary text, from the language and from the user. Those `held` only measure drift."""
-
-    own: list[str]
-    training: list[str]
-    held: dict[str, list[str]]
-
-    @classmethod
-    def of(cls, setup: Setup, text: str, count: int) -> "_Sentences":
-        own = split_sentences(text)
-        if text and len(set(own)) < 2 * _FEWEST_HELD:
-            raise InputError(f"`sentences` has {len(set(own))} different ones, and needs {2 * _FEWEST_HELD} or more.")
-        sources = {"general": setup.language.sentences(), "yours": own}
-        if not any(sources.values()):
-            raise InputError("df-encoder has ordinary sentences only for English. Give your own in `sentences`.")
-        held, rest = {}, {"yours": list[str]()}
-        for name, texts in sources.items():
-            if texts := list(dict.fromkeys(texts)):
-                Random(0).shuffle(texts)
-                size = min(len(texts) // 2, _MOST_HELD, max(count, 200))
-                held[name], rest[name] = texts[:size], texts[size:][: count // 2 if own else count]
-        return cls(rest["yours"], [text for texts in rest.values() for text in texts], held)
 
 
 def tune_encoder(
@@ -71,7 +44,7 @@ def tune_encoder(
     source, seed, steps = teacher.transformer, teacher.spec.seed, method.steps_for(len(setup.used))
     check_tunable(source)
     save_onnx(source, folder / "original.onnx")  # first, so that a model that cannot be served fails early
-    sentences = _Sentences.of(setup, text, min(_SENTENCES_PER_STEP * steps, _MOST_SENTENCES))
+    sentences = Sentences.of(setup, text, min(_SENTENCES_PER_STEP * steps, _MOST_SENTENCES))
     lessons, fitted = Lessons(setup, method, sentences.own), np.array(outcome.vectors[:])
     if not (trials := list(islice(lessons.contrasts(seed + 1), _HELD_CONTRASTS))):
         raise InputError("These lexicons give df-encoder no synonym, antonym, hypernym or forbidden pair to train on.")
@@ -80,11 +53,11 @@ def tune_encoder(
         return unit(teacher.remembered(("sentences", texts), lambda: source.embed(texts)))
 
     ordinary = Targets(sentences.training, as_before(sentences.training))
-    passages = _passages(ordinary, min(steps // _STEPS_PER_PASSAGE + 1, len(ordinary.texts)))
+    long = passages(setup, ordinary, min(steps, _MOST_PASSAGES))
     words = unit(fitted) * lengths(setup.original)[:, None] + teacher.centre
     tuner = Tuner(source, ordinary.vectors.mean(axis=0), method.preservation)
     history = tuner.run(
-        lessons.steps(words.astype(np.float32), ordinary, Targets(passages, as_before(passages)), seed),
+        lessons.steps(steps, source.embed, words.astype(np.float32), ordinary, Targets(long, as_before(long)), seed),
         steps,
         method.encoder_rate,
         lambda share: progress.advance(0.04 + 0.86 * share),
@@ -114,12 +87,6 @@ def tune_encoder(
     return report
 
 
-def _passages(ordinary: Targets, count: int) -> list[str]:
-    """Long texts on one subject, each made of a sentence's nearest others."""
-    nearest = np.argsort(-ordinary.vectors[:count] @ ordinary.vectors.T)[:, :_SENTENCES_PER_PASSAGE]
-    return [". ".join(ordinary.texts[place] for place in places) for places in nearest.tolist()]
-
-
 def _within_budget(
     tuner: Tuner, shares: tuple[float, ...], held: dict[str, list[str]], originals: dict[str, Floats], budget: float
 ) -> tuple[Transformer, float, dict[str, Any]]:
@@ -141,7 +108,7 @@ def _in_points(history: list[dict[str, float]]) -> list[dict[str, float]]:
 
 def _uncentre(setup: Setup, teacher: Teacher, folder: Path) -> None:
     """Words must lie in the space of the transformer's texts."""
-    vectors = unit(setup.original + teacher.centre).astype(np.float32)
+    setup.original = vectors = unit(setup.original + teacher.centre).astype(np.float32)  # Windows keeps a mapped file
     for file in folder.glob("original.*npy"):
         file.unlink()
     save_matrix(folder, "original", vectors.shape, [vectors])

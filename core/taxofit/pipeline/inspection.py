@@ -17,14 +17,12 @@ def describe(inputs: Inputs, constraint_set: ConstraintSet) -> dict[str, Any]:
         "first_words": embeddings.words[:10],
         "notes": embeddings.notes,
     }
-    return {"embeddings": about, **constraint_set.report}
+    return {"embeddings": about, "language": inputs.language.code, **constraint_set.report}
 
 
 def dry_run(spec: JobSpec, given: Given, progress: Progress) -> dict[str, Any]:
     with progress.stage("reading"):
         inputs = load_inputs(spec, given, progress)
     with progress.stage("constraints"):
-        return describe(
-            inputs,
-            build_constraints(inputs.lexicons, inputs.embeddings, inputs.language, add_phrases=spec.method != "none"),
-        )
+        matched = build_constraints(inputs.lexicons, inputs.embeddings, inputs.language, spec.method != "none")
+        return describe(inputs, matched) | {"findings": [row for each in matched.findings for row in each.rows()]}

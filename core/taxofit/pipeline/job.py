@@ -21,7 +21,7 @@ from taxofit.settings import Settings
 from taxofit.store.data import ModelData
 from taxofit.store.folder import REPORT, seal, write_json
 from taxofit.support.progress import TUNING_STAGES, Progress
-from taxofit.support.unpacking import read_text
+from taxofit.support.text_files import read_text
 from taxofit.training.device import choose_device, device_name
 
 

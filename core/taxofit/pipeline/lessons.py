@@ -10,6 +10,7 @@ from random import Random
 import numpy as np
 
 from taxofit.evaluation.drift import nearest_others
+from taxofit.evaluation.texts import Embed
 from taxofit.languages.base import Contrast
 from taxofit.lexicon.pairs import Pairs, ends, having, join, only
 from taxofit.lexicon.relations import Relation
@@ -20,7 +21,7 @@ from taxofit.support.arrays import Floats
 from taxofit.training.transformers.mentions import find_mentions
 from taxofit.training.transformers.tuning import Step, Targets
 
-_CONTRASTS, _WORDS, _SENTENCES, _RUN = 32, 80, 20, 2  # in a step; sentences come in runs of near neighbours
+_CONTRASTS, _WORDS, _SENTENCES, _RUN = 32, 80, 16, 2  # in a step; sentences come in runs of near neighbours
 _DICTIONARY_TURNS = 3  # for each of the user's contrasts
 _PARAPHRASE_FLOOR, _LISTED_FLOOR = 0.75, 0.98
 _STRANGER_MARGIN = 0.1  # times the Wu-Palmer similarity
@@ -29,6 +30,8 @@ _MARGIN_SHARES = {"antonym": 0.6, "listed opposite": 0.8, "negation": 0.5}
 _LISTED_MARGIN = 0.35  # with less, synonyms meet by all listed terms coming to count for nothing
 _LONGEST_FRAME = 14  # words
 _RANK_OFFSET = 3000
+_MENDING_FROM, _MENDING_PASSAGES = 0.88, 4  # the last, small steps undo most of what long texts suffered
+_EMBEDDED_AT_ONCE = 1024
 
 
 def user_pairs(setup: Setup) -> Pairs:
@@ -89,16 +92,20 @@ class Lessons:
             else:
                 yield Contrast("listed opposite", text, text, swapped)
 
-    def steps(self, words: Floats, ordinary: Targets, passages: Targets, seed: int) -> Iterator[Step]:
-        """`words` has a target for each row of the table."""
+    def steps(
+        self, count: int, embed: Embed, words: Floats, ordinary: Targets, passages: Targets, seed: int
+    ) -> Iterator[Step]:
+        """`embed` is the source's, and `words` has a target for each row of the table."""
         vocabulary, random = self.setup.constraint_set.vocabulary, np.random.default_rng(seed)
-        contrasts, neighbours = self.contrasts(seed), nearest_others(ordinary.vectors, _RUN - 1)
+        contrasts, neighbours = _with_subjects(self.contrasts(seed), embed), nearest_others(ordinary.vectors, _RUN - 1)
         has_dictionary = not self.setup.used["from_user"].all()
         chances = np.cumsum(1 / (np.arange(len(words)) + _RANK_OFFSET) ** 2)  # common words come first
-        for passage in cycle(range(len(passages.texts))):
-            drawn = list(islice(contrasts, _CONTRASTS))
-            count = _WORDS if has_dictionary else _WORDS // 8
-            rows = np.searchsorted(chances, random.random(count) * chances[-1])
+        order = cycle(range(len(passages.texts)))
+        for step in range(count):
+            long = list(islice(order, 1 if step < _MENDING_FROM * count else _MENDING_PASSAGES))
+            drawn, subjects = zip(*islice(contrasts, _CONTRASTS), strict=True)
+            size = _WORDS if has_dictionary else _WORDS // 8
+            rows = np.searchsorted(chances, random.random(size) * chances[-1])
             firsts = random.integers(len(ordinary.texts), size=_SENTENCES // _RUN)
             kept = [*firsts.tolist(), *neighbours[firsts].ravel().tolist()]
             margins, floors = np.array([self._demands(contrast) for contrast in drawn], np.float32).T
@@ -108,11 +115,10 @@ class Lessons:
                 [contrast.far for contrast in drawn],
                 margins,
                 floors,
+                np.array(subjects),
                 Targets(vocabulary.words(rows.tolist()), words[rows]),
-                Targets(
-                    [*(ordinary.texts[place] for place in kept), passages.texts[passage]],
-                    np.vstack([ordinary.vectors[kept], passages.vectors[passage]]),
-                ),
+                Targets([ordinary.texts[place] for place in kept], ordinary.vectors[kept]),
+                Targets([passages.texts[each] for each in long], passages.vectors[long]),
             )
 
     def _demands(self, contrast: Contrast) -> tuple[float, float]:
@@ -122,3 +128,10 @@ class Lessons:
             return self.method.opposite_margin * _MARGIN_SHARES.get(contrast.kind, 1), floor
         margin = _LISTED_MARGIN if contrast.kind == "listed synonym" else _STRANGER_MARGIN
         return margin * contrast.similarity, floor
+
+
+def _with_subjects(contrasts: Iterator[Contrast], embed: Embed) -> Iterator[tuple[Contrast, Floats]]:
+    """A text and its opposite are about one thing, which the source already knows."""
+    while drawn := list(islice(contrasts, _EMBEDDED_AT_ONCE)):
+        for contrast, vector in zip(drawn, embed([each.text for each in drawn]), strict=True):
+            yield contrast, vector * (contrast.similarity is None)

@@ -25,7 +25,8 @@ from taxofit.support.unpacking import UserFile
 from taxofit.vectors.embeddings import Embeddings
 
 EmbeddingsSource = Embeddings | str | Path
-LexiconSources = Sequence[Lexicon | str | Path] | Lexicon | str | Path | None
+LexiconSource = Lexicon | str | Path | Mapping[str, Any]
+LexiconSources = Sequence[LexiconSource] | LexiconSource | None
 Listener = Callable[[Update], None] | None
 
 
@@ -53,7 +54,8 @@ def fit(
 
     Args:
         embeddings: A vector file, a name from the catalogue, `hf:ORG/MODEL[@REVISION]`, or an `Embeddings`.
-        lexicons: `wordnet`, `fallows`, files or `Lexicon`s; later ones win conflicts. WordNet by default.
+        lexicons: Names from the catalogue, files or `Lexicon`s; later ones win conflicts. By default the wordnet of
+            `language`. To replace a guess, give a dict of `source` and any of `read_lexicon`'s options.
         method: How to fit. docs/methods.md describes each.
         params: The method's own parameters, as in `{"epochs": 5}`.
         seed: The same seed, inputs and CPU give the same vectors.
@@ -61,7 +63,7 @@ def fit(
         benchmarks: Names from the catalogue or files, on which the report scores the model before and after.
         max_words: Keep only this many first words of the embeddings.
         member: The file to read in a zip that has several.
-        language: Of the labels to take from a SKOS thesaurus.
+        language: Of the whole job: how words are matched, which labels are read, and the default lexicon.
         layer: For a transformer: 0 is the input embeddings, and the default is the last layer.
         pooling: For a transformer: how a word's vector is made from its tokens' states.
         words: For a transformer: a file of words, one to a line, as the vocabulary.
@@ -100,7 +102,8 @@ def inspect(
         options: Any other argument of `fit` but `out`, so that one set of options serves both.
 
     Returns:
-        The `embeddings`, `lexicons` and `constraints` parts of a report, with counts and examples.
+        The `embeddings`, `lexicons` and `constraints` parts of a report, and `findings`: every term that is missing,
+        composed or left out, and every conflict.
     """
     return dry_run(*local_job(embeddings, lexicons, options), Progress(on_progress))
 
@@ -139,6 +142,8 @@ def local_job(embeddings: EmbeddingsSource, lexicons: LexiconSources, options: d
     given: dict[str, Any] = {}
 
     def name(source: Any) -> Any:
+        if isinstance(source, Mapping) and "source" in source:
+            return {**source, "source": name(source["source"])}
         if isinstance(source, Embeddings | Lexicon):
             given[label := f"{source.name} (object {len(given) + 1})"] = source
             return label

@@ -3,10 +3,11 @@
 import re
 from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, ValidationError, model_validator
 
 from taxofit.choices import DEFAULT_BENCHMARKS, DEFAULT_METHOD, ENCODER_BENCHMARKS, Device, MethodName, Pooling
 from taxofit.errors import InputError, explain
+from taxofit.lexicon.options import ReadAs
 from taxofit.methods import METHODS
 from taxofit.methods.base import Method
 from taxofit.resources.catalogue import catalogue
@@ -31,14 +32,28 @@ def hub_model(source: str) -> HubModel:
     return HubModel(match[1], match[2])
 
 
+class LexiconFile(ReadAs):
+    """A lexicon, with what would otherwise be guessed about it."""
+
+    source: Source
+
+
+_Lexicon = Annotated[
+    Annotated[Source, Tag("name")] | Annotated[LexiconFile, Tag("file")],
+    Discriminator(lambda value: "file" if isinstance(value, dict | LexiconFile) else "name"),
+]
+
+
 class JobSpec(BaseModel):
     model_config = ConfigDict(
         extra="forbid", json_schema_extra={"examples": [{"embeddings": "hf:sentence-transformers/all-MiniLM-L6-v2"}]}
     )
 
     embeddings: Source = Field(description="A catalogue name, `hf:ORG/MODEL[@REVISION]`, or a file.")
-    lexicons: list[Source] | None = Field(
-        None, max_length=32, description="`wordnet`, `fallows` or files. Later ones win conflicts. WordNet if absent."
+    lexicons: list[_Lexicon] | None = Field(
+        None,
+        max_length=32,
+        description="Catalogue names or files. Later ones win conflicts. The wordnet of `language` if absent.",
     )
     method: MethodName = DEFAULT_METHOD
     params: dict[str, bool | int | float | str] = Field({}, description="The method's own; see `GET /methods`.")
@@ -50,7 +65,11 @@ class JobSpec(BaseModel):
 
     max_words: int | None = Field(None, ge=1, le=2**31, description="Keep only the first words of the embeddings.")
     member: Source | None = Field(None, description="The file to read in a zip that has several.")
-    language: str = Field("en", pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})?$", description="Of SKOS labels.")
+    language: str = Field(
+        "en",
+        pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})?$",
+        description="Of the whole job: its words, labels and default lexicon.",
+    )
 
     layer: int | None = Field(
         None,
@@ -80,6 +99,10 @@ class JobSpec(BaseModel):
             raise ValueError(f"params.{explain(error.errors()[:1])}") from None
         if self.embeddings.startswith("hf:"):
             hub_model(self.embeddings)
+        if (code := self.language.lower().split("-")[0]) != "en" and self.benchmarks == list(DEFAULT_BENCHMARKS):
+            self.benchmarks = [
+                name for name, entry in catalogue()["benchmarks"].items() if entry.get("language") == code
+            ]
         if method.tunes_encoder:
             self._check_tuning()
         elif self.pooling == "model" and (self.layer not in (None, -1) or self.sentences):
@@ -88,6 +111,9 @@ class JobSpec(BaseModel):
             raise ValueError("`words` and `sentences` are for hf: sources only")
         if self.lexicons == [] and self.method != "none":
             raise ValueError("lexicons: name at least one, or leave the list out to use WordNet")
+        for each in self.lexicon_files():
+            if each.source in catalogue()["lexicons"] and each != LexiconFile(source=each.source):
+                raise ValueError(f"lexicons: {each.source} is from the catalogue, which knows how to read it")
         return self
 
     def _check_tuning(self) -> None:
@@ -108,11 +134,16 @@ class JobSpec(BaseModel):
             raise InputError(f"{explain(error.errors())}.") from None
 
     def configured_method(self) -> Method:
-        return METHODS[self.method].model_validate(self.params)
+        entries = (catalogue()["lexicons"].get(each.source, {}) for each in self.lexicon_files())
+        suited = {name: value for entry in entries for name, value in entry.get("params", {}).items()}
+        return METHODS[self.method].model_validate(suited | self.params if self.method == "df-plus" else self.params)
 
     def resolved(self) -> dict[str, Any]:
         """With every default spelled out, so that a later release can repeat the run."""
         return self.model_dump(exclude={"alias", "dry_run"}) | {"params": self.configured_method().model_dump()}
+
+    def lexicon_files(self) -> list[LexiconFile]:
+        return [LexiconFile(source=each) if isinstance(each, str) else each for each in self.lexicons or []]
 
     def files(self) -> list[str]:
         """The sources that are the user's own, and neither in the catalogue nor on the hub."""
@@ -120,7 +151,7 @@ class JobSpec(BaseModel):
         builtin = self.embeddings in known["vectors"] or self.embeddings.startswith("hf:")
         return [
             *([] if builtin else [self.embeddings]),
-            *(name for name in self.lexicons or [] if name not in known["lexicons"]),
+            *(each.source for each in self.lexicon_files() if each.source not in known["lexicons"]),
             *(name for name in self.benchmarks if name not in known["benchmarks"]),
             *filter(None, [self.words, self.sentences]),
         ]

@@ -12,7 +12,7 @@ from xxhash import xxh3_128_hexdigest
 
 from taxofit.errors import InputError
 from taxofit.pipeline.spec import JobSpec
-from taxofit.resources.cache import cached
+from taxofit.resources.cache import COMPUTED, cached
 from taxofit.settings import Settings
 from taxofit.support.arrays import Floats
 from taxofit.training.transformers.mentions import Mention
@@ -54,7 +54,7 @@ class Teacher:
 
     def _cache_name(self, question: object, suffix: str) -> str:
         recipe = repr((_RECIPE, self.spec.embeddings, self.spec.layer, self.spec.pooling, question))
-        return f"distilled/{xxh3_128_hexdigest(recipe.encode())}.{suffix}"
+        return f"{COMPUTED}/{xxh3_128_hexdigest(recipe.encode())}.{suffix}"
 
     def tokenizer(self) -> Tokenizer:
         def build(draft: Path) -> None:

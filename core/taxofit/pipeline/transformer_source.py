@@ -8,6 +8,7 @@ import numpy as np
 
 from taxofit.errors import InputError
 from taxofit.languages import ENGLISH, language_of
+from taxofit.languages.base import Language
 from taxofit.lexicon.lexicon import Lexicon
 from taxofit.pipeline.spec import JobSpec, hub_model
 from taxofit.pipeline.teacher import Teacher
@@ -15,7 +16,7 @@ from taxofit.resources.hub import download
 from taxofit.settings import Settings
 from taxofit.support.arrays import Floats, Mask
 from taxofit.support.delimited import read_terms
-from taxofit.support.unpacking import read_text
+from taxofit.support.text_files import read_text
 from taxofit.training.transformers.mentions import find_mentions
 from taxofit.training.transformers.sentence_model import is_sentence_model
 from taxofit.vectors.embeddings import Embeddings, check_size
@@ -24,11 +25,15 @@ _FEWEST_FOR_A_MEAN, _FEWEST_GENERAL_WORDS = 50, 1000
 
 
 def transformer_embeddings(
-    spec: JobSpec, given: Mapping[str, Any], lexicons: Sequence[Lexicon], on_progress: Callable[[float], None]
+    spec: JobSpec,
+    given: Mapping[str, Any],
+    lexicons: Sequence[Lexicon],
+    language: Language | None,
+    on_progress: Callable[[float], None],
 ) -> tuple[Embeddings, Teacher]:
     """The words' vectors, and the transformer that gave them."""
     name = spec.embeddings
-    words = choose_words(lexicons, read_terms(given[spec.words]) if spec.words else None)[: spec.max_words]
+    words = choose_words(lexicons, read_terms(given[spec.words]) if spec.words else None, language)[: spec.max_words]
     if len(words) < 2:
         raise InputError("A transformer source needs two words or more. Give one word to a line in `words`.")
     check_size(name, len(words), 1, Settings.read())
@@ -49,16 +54,16 @@ def transformer_embeddings(
     return Embeddings(words, vectors, [f"revision {folder.name[:12]}, {how}"], name), teacher
 
 
-def choose_words(lexicons: Sequence[Lexicon], listed: list[str] | None) -> list[str]:
+def choose_words(lexicons: Sequence[Lexicon], listed: list[str] | None, language: Language | None = None) -> list[str]:
     """The user's terms, then the user's list or else the language's common words and the dictionaries' single ones."""
     words = [term for lexicon in lexicons if not lexicon.is_dictionary for term in lexicon.terms]
     if listed is not None:
         return list(dict.fromkeys([*listed, *words]))
-    for language in dict.fromkeys(language_of(_words_of(lexicon)) for lexicon in lexicons) or [ENGLISH]:
-        words += language.common_words()
-    words += [
-        term.lower() for lexicon in lexicons if lexicon.is_dictionary for term in lexicon.terms if " " not in term
-    ]
+    guessed = dict.fromkeys(language_of(_words_of(lexicon)) for lexicon in lexicons) or [ENGLISH]
+    for each in [language] if language else guessed:
+        words += each.common_words()
+    single = [term for lexicon in lexicons if lexicon.is_dictionary for term in lexicon.terms if " " not in term]
+    words += single if language and not language.capitals_mark_names else map(str.lower, single)
     return list(dict.fromkeys(words))
 
 

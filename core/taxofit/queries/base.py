@@ -19,6 +19,7 @@ from taxofit.choices import SpaceName
 from taxofit.errors import InputError, UnknownWordError, explain
 from taxofit.queries.lookup import Form, WordLike, look_up
 from taxofit.store.data import ModelData
+from taxofit.support import cancellation
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -53,6 +54,7 @@ class Query(Generic[Arguments, Result, Json]):
     fields: Callable[[Result], dict[str, Any]]  # a result as JSON
     summary: Callable[[Json], str] | None = None  # what a person reads, above any table of `results`
     is_slow: Callable[[Options], bool] = lambda options: False  # whether it takes much more than one search
+    gives_vector: bool = False
     # A quicker way than one by one. It may leave an item to that, by giving None for it.
     answer_many: Callable[[ModelData, list[dict[str, str]], Options], Iterable[Any]] | None = None
 
@@ -152,6 +154,7 @@ class Query(Generic[Arguments, Result, Json]):
         if options.get("among") is not None:  # an allow-list is looked up once, and not for each item
             options = options | {"among": data.rows_of(options["among"])}
         for place in [place for place, answer in enumerate(found) if answer is None]:
+            cancellation.check()
             try:
                 found[place] = self.answer(data, items[place], options, suggest=False)
             except UnknownWordError as error:

@@ -23,5 +23,6 @@ VECTOR = Query(
     examples=("tiger",),
     answer_type=VectorAnswer,
     fields=lambda numbers: {"vector": numbers.tolist()},
+    gives_vector=True,
     summary=lambda answer: " ".join(f"{number:.6g}" for number in answer["vector"]),
 )

@@ -5,6 +5,7 @@ that opens them, so they are kept in the layout of its on-disk lists, which it m
 """
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ LANES = 1, 2, 4, 8
 _WORDS_PER_LANE = 150_000
 # Codes rank roughly, so the shortlist grows with the root of the vocabulary, and with the results wanted.
 _SHORTLIST_PER_ROOT, _SHORTLIST_PER_RESULT = 3, 4
+_CHECKS, _CHECKED_SHARE = 16, 0.1
 _ID_BYTES = 8
 _QUERY_BY_QUERY = 11  # one of FAISS's numbered ways to scan
 
@@ -54,6 +56,13 @@ class Index:
         self._index, self._lists = index, _mapped_lists(folder / f"{space}.lists", sizes, index.code_size)
         index.replace_invlists(self._lists, False)
 
+    def check(self, directions: Callable[[Ints], Floats]) -> None:
+        """The layout is FAISS's own, and may change. Read in another, the codes no longer lead a word to itself."""
+        rows = np.linspace(0, self._index.ntotal - 1, _CHECKS).astype(int)
+        shortlists = (self.shortlist(each, self.probe(each), 1, _CHECKED_SHARE)[0] for each in directions(rows))
+        if 2 * sum(row in shortlist for row, shortlist in zip(rows, shortlists, strict=True)) < _CHECKS:
+            raise ValueError("it does not find its own words")
+
     def probe(self, direction: Floats) -> Probe:
         dots = np.vecdot(self._centroids, direction)
         cosines = dots / self._centroid_lengths
@@ -68,7 +77,7 @@ class Index:
         lists[round(share * len(lists)) :] = -1
         dealt = (column.reshape(-1, self._lanes).T for column in (lists, probe.dots))
         estimates, rows = self._index.search_preassigned(queries, self._depth + _SHORTLIST_PER_RESULT * k, *dealt)
-        found = rows >= 0
+        found = (rows >= 0) & (rows < self._index.ntotal)
         return rows[found], np.sort(estimates[:, :k], axis=None)[-k] - estimates[found]
 
 
@@ -82,5 +91,7 @@ def _mapped_lists(path: Path, sizes: Ints, code_bytes: int) -> faiss.OnDiskInver
         entry.size, entry.capacity = size, size + -size % BLOCK
         lists.lists.push_back(entry)
         entry.offset += entry.capacity * (code_bytes + _ID_BYTES)
+    if entry.offset != lists.totsize:
+        raise ValueError("its lists have another size than this FAISS expects")
     lists.do_mmap()
     return lists

@@ -1,5 +1,7 @@
 """One matrix of a model, and the search for the rows nearest to a direction."""
 
+import logging
+import sys
 from bisect import bisect
 from collections.abc import Iterator
 from functools import cached_property
@@ -8,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from taxofit.support import cancellation
 from taxofit.support.array_files import map_array
 from taxofit.support.arrays import Floats, Ints, blocks
 
@@ -19,6 +22,8 @@ TUNED_K = 10 + _SPARE
 _DEEPEST_INDEXED = 400  # past this many results, a scan is as quick
 _ROWS_IN_CACHE = 256
 _QUERIES_AT_ONCE = 256
+
+log = logging.getLogger(__name__)
 
 
 class Nearest(NamedTuple):
@@ -38,10 +43,23 @@ class Space:
 
         return Index(self.folder, self.name)
 
+    @cached_property
+    def is_indexed(self) -> bool:
+        """An index that this machine's FAISS cannot read is passed over, since a scan gives the same answers."""
+        # On macOS, FAISS and torch each bring an OpenMP runtime, and the two crash in one process.
+        if not self.tuning or (sys.platform == "darwin" and "torch" in sys.modules):
+            return False
+        try:
+            self.index.check(self.directions)
+        except Exception as error:  # FAISS has no errors of its own
+            log.warning("The %s index of %s cannot be read, so searches scan: %r", self.name, self.folder.name, error)
+            return False
+        return True
+
     @property
     def search_cost(self) -> float:
         """Roughly the bytes that a search reads. A code has a twentieth of a row's."""
-        return self.vectors.nbytes * (max(self.tuning["shares"]) / 20 if self.tuning else 1)
+        return self.vectors.nbytes * (max(self.tuning["shares"]) / 20 if self.tuning and self.is_indexed else 1)
 
     def directions(self, rows: Ints | slice) -> Floats:
         return self.vectors[rows] / self.lengths[rows][..., None]
@@ -63,6 +81,7 @@ class Space:
 
     def rankings(self, direction: Floats, k: int, exact: bool, among: Ints | None) -> Iterator[Nearest]:
         """Ever more of the best rows, for a caller that drops some and needs k of the rest."""
+        cancellation.check()
         wanted = k + _SPARE
         while among is None and not exact and (rows := self._shortlist(direction, wanted)) is not None:
             yield _best(self.cosines(direction, rows), 2 * wanted, rows)
@@ -71,7 +90,7 @@ class Space:
 
     def rankings_of_each(self, rows: Ints, k: int) -> Iterator[Iterator[Nearest]]:
         """`rankings` for each of these rows in turn, among them."""
-        if self.tuning and len(rows) == len(self.vectors):
+        if len(rows) == len(self.vectors) and self.is_indexed:
             yield from (self.rankings(self.directions(row), k, False, None) for row in rows)
             return
         for block in blocks(len(rows), _QUERIES_AT_ONCE):
@@ -81,7 +100,7 @@ class Space:
 
     def _shortlist(self, direction: Floats, k: int) -> Ints | None:
         """Rows that likely include the k nearest, or None if all must be scanned."""
-        if not self.tuning or k > _DEEPEST_INDEXED:
+        if not self.tuning or k > _DEEPEST_INDEXED or not self.is_indexed:
             return None
         probe = self.index.probe(direction)
         band = bisect(self.tuning["focus"], probe.focus)

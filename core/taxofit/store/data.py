@@ -18,7 +18,7 @@ from taxofit.encoders.pieces import PieceSplitter, TokenTable
 from taxofit.encoders.transformer import OnnxEncoder
 from taxofit.encoders.words import WordSplitter
 from taxofit.errors import InputError
-from taxofit.languages import LANGUAGES
+from taxofit.languages import language_named
 from taxofit.search.lists import RowLists
 from taxofit.search.space import Space
 from taxofit.store import format_1
@@ -37,7 +37,7 @@ class ModelData:
     def __init__(self, folder: Path, manifest: dict[str, Any]) -> None:
         self._is_format_1 = manifest.get("format_version") == 1
         self.folder, self.manifest = folder, format_1.upgrade_manifest(manifest) if self._is_format_1 else manifest
-        self.language = LANGUAGES[self.manifest["language"]]
+        self.language = language_named(self.manifest["language"])
         self.vocabulary = Vocabulary(map_arrays(folder, "vocabulary"))
         self.spaces = {name: Space(folder, name, tuning) for name, tuning in manifest["indexes"].items()}
         self.fitted, self.original = self.spaces["fitted"], self.spaces["original"]
@@ -103,7 +103,7 @@ class ModelData:
     def prepared(self) -> Self:
         """Load now what would be loaded on first use, so that no query waits and none needs the folder."""
         _ = self.report, self.classifier, self.words.phrases, self.encoder("fitted")
-        _ = [space.index for space in self.spaces.values() if space.tuning]
+        _ = [space.is_indexed for space in self.spaces.values()]
         return self
 
     def space(self, name: str) -> Space:

@@ -1,7 +1,9 @@
 """A model on disk: plain arrays, and a manifest that vouches for them."""
 
 import json
+import logging
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,9 @@ _SMALL_FILE_BYTES = 2**20  # opening reads the whole of a file up to this size, 
 _END_BYTES = 4096
 _READ_BYTES = 2**18
 _FORMAT_1_MATRICES = "original.npy", "fitted.npy", "subspace.npy"
+_INDEX_FILE = re.compile(r"(original|fitted|subspace)\.(lists|index\..*)")
+
+log = logging.getLogger(__name__)
 
 
 def write_json(path: Path, content: dict[str, Any]) -> None:
@@ -80,7 +85,10 @@ def damaged(folder: Path, name: str) -> DamagedModelError:
 
 
 def read_manifest(folder: Path, whole: bool = False) -> dict[str, Any]:
-    """The manifest of a folder whose files are all as it lists them. Only `whole` reads all of the large ones."""
+    """The manifest of a folder whose files are all as it lists them. Only `whole` reads all of the large ones.
+
+    Otherwise a damaged index is only dropped, since the model is whole without it.
+    """
     if not folder.is_dir():
         raise NotFoundError(f"There is no model folder {folder.name!r}. `taxofit fit --out` makes one.")
     name = MANIFEST
@@ -98,8 +106,14 @@ def read_manifest(folder: Path, whole: bool = False) -> dict[str, Any]:
             path = folder / name
             if path.name != name:
                 raise damaged(folder, MANIFEST)
-            if not (_is_intact_in_format_1(path, *entry) if version == 1 else _is_intact(path, entry, whole)):
+            if path.exists() and (
+                _is_intact_in_format_1(path, *entry) if version == 1 else _is_intact(path, entry, whole)
+            ):
+                continue
+            if whole or not (index := _INDEX_FILE.fullmatch(name)):
                 raise damaged(folder, name)
+            log.warning("%s of the model %s is missing or altered, so searches scan.", name, folder.name)
+            manifest["indexes"][index[1]] = None
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         raise damaged(folder, name) from None
     return manifest

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from taxofit.support import cancellation
+
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
@@ -32,8 +34,13 @@ def cosine(first: Floats, second: Floats) -> Floats:
 
 
 def blocks(count: int, size: int = 8192) -> Iterator[slice]:
-    """Slices that cover `count` rows, so that temporaries stay small however large the table."""
-    return (slice(start, min(start + size, count)) for start in range(0, count, size))
+    """Slices that cover `count` rows, so that temporaries stay small however large the table.
+
+    Between two, work that nobody waits for is stopped.
+    """
+    for start in range(0, count, size):
+        cancellation.check()
+        yield slice(start, min(start + size, count))
 
 
 def pair_cosines(vectors: Floats, first: Ints, second: Ints, row_lengths: Floats | None = None) -> Floats:

@@ -4,13 +4,17 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from taxofit.errors import InputError
-from taxofit.support.unpacking import UserFile, read_text
+from taxofit.support.text_files import read_text
+from taxofit.support.unpacking import UserFile
 
 _SAMPLE = 200
 _TITLE_ROWS = 3
+_SPACED = re.compile(r'"([^"\s](?:[^"]*[^"\s])?)"(?!\S)|(\S+)')
 
 
 class Row(NamedTuple):
@@ -22,38 +26,54 @@ def delimiter_of(text: str) -> str:
     """The mark that most lines have, or a space if there is none. A tab or a semicolon beats a comma."""
     if hint := re.match(r'"?sep=(.)', text):
         return hint[1]
-    lines = [re.sub(r'"[^"]*"', "", line) for line in text.split("\n", 10 * _SAMPLE)[: 10 * _SAMPLE]]
-    lines = [line for line in lines if line.strip() and not is_comment(line)][:_SAMPLE]
+    lines = [re.sub(r'(?<![^\s,;|])"[^"]*"(?![^\s,;|])', "x", line) for line in first_lines(text, _SAMPLE)]
     shares = Counter({mark: sum(mark in line.strip(" ") for line in lines) for mark in "\t;|,"})
     mark, count = shares.most_common(1)[0]
-    return mark if count and 2 * count >= len(lines) else " "
+    # A lone word says nothing against a mark.
+    return mark if count and 2 * count >= sum(mark in line or " " in line.strip() for line in lines) else " "
+
+
+def first_lines(text: str, count: int) -> list[str]:
+    """Those that are neither empty nor comments."""
+    lines = (found[0] for found in re.finditer(r".+", text))
+    return list(islice((line for line in lines if line.strip() and not is_comment(line)), count))
 
 
 def is_comment(line: str) -> bool:
     return line.lstrip().startswith("#")
 
 
-def read_rows(file: UserFile, text: str) -> list[Row]:
+def read_rows(file: UserFile, text: str, line_break: str = " ") -> list[Row]:
     """The rows that hold anything, with cells trimmed, and no empty columns at either side."""
-    delimiter = delimiter_of(text)
-    if delimiter == " ":
-        text = text.replace("\t", " ")
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    rows, line = [], 1
+    rows, delimiter = [], delimiter_of(text)
+    for line, raw in _spaced_rows(text) if delimiter == " " else _delimited_rows(file, text, delimiter):
+        cells = [" ".join((cell.strip().replace("\n", line_break)).split()) for cell in raw]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells and not is_comment(cells[0]) and not cells[0].startswith("sep="):
+            rows.append(Row(line, cells))
+    margin = min((next(place for place, cell in enumerate(row.cells) if cell) for row in rows), default=0)
+    return [Row(row.line, row.cells[margin:]) for row in rows] if margin else rows
+
+
+def _spaced_rows(text: str) -> Iterator[Row]:
+    """Quotation marks join the words between them. One that is alone is a word."""
+    for number, line in enumerate(text.split("\n"), 1):
+        yield Row(number, [quoted or bare for quoted, bare in _SPACED.findall(line)] if '"' in line else line.split())
+
+
+def _delimited_rows(file: UserFile, text: str, delimiter: str) -> Iterator[Row]:
+    if delimiter == "\t":  # programs that write tabs seldom quote
+        text = re.sub(r'(?<![^\t\n])"(?![^\t\n])', '""""', text)
+    reader, line = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), 1
     try:
-        for raw in reader:
-            cells = [" ".join(cell.split()) for cell in raw]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells and not is_comment(cells[0]) and not cells[0].startswith("sep="):
-                if any(cell.count("\n") and cell.count(delimiter) > 1 for cell in raw[:3]):
-                    raise file.error(line, 'a quotation mark is not closed. Close it, or write it as "".')
-                rows.append(Row(line, cells))
+        for cells in reader:
+            if any("\n" in cell and cell.count(delimiter) > 1 for cell in cells[:3]):
+                raise file.error(line, 'a quotation mark is not closed. Close it, or write it as "".')
+            yield Row(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
         raise file.error(line, f"{error}. Look for a quotation mark that is not closed.") from None
-    margin = min((next(place for place, cell in enumerate(row.cells) if cell) for row in rows), default=0)
-    return [Row(row.line, row.cells[margin:]) for row in rows] if margin else rows
 
 
 def to_number(cell: str) -> float | None:

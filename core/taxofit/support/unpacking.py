@@ -12,13 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, Self
 
-from charset_normalizer import from_bytes
-
-from taxofit.errors import InputError, LimitError
-from taxofit.settings import MIB, Settings
+from taxofit.errors import InputError
+from taxofit.settings import MIB
 from taxofit.support.atomic import expand_home
 
 ZIP = b"PK\x03\x04"
+_WORKBOOK = "xl/workbook.xml"
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY&SY": bz2.open,
@@ -31,7 +30,13 @@ _WRONG_FILES = {
     rb"\xba\x16\x4f\x2f": "a fastText model. Use the .vec file that comes with it",
     rb"\x93NUMPY": "a matrix with no words. Save both with numpy.savez(words=..., vectors=...)",
     rb"(?s).{257}ustar[\x00 ]": "a tar archive. Unpack it first",
-    rb"\xd0\xcf\x11\xe0": "an Excel workbook. Save it as CSV",
+    rb"\xd0\xcf\x11\xe0": "a document of an old Excel or Word. Save it as xlsx or CSV",
+    rb"%PDF-\d": "a PDF. Give the table or the list that it was made from",
+    rb"\{\\rtf": "rich text (RTF). Save it as plain text",
+    rb"PAR1\x15": "Parquet. Save it as CSV, or vectors with numpy.savez(words=..., vectors=...)",
+    rb'(?s).{4}\x00{4}\{"': "safetensors, which has no words. Save both with numpy.savez(words=..., vectors=...)",
+    rb"SQLite format 3": "an SQLite database. Save its table as CSV",
+    rb"RD[XA][23]\n|X\n\x00\x00\x00": "one of R's own files. Save it with write.csv",
 }
 # zipfile reports encryption as RuntimeError, and an unknown compression as its subclass.
 _DAMAGE = (OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError, UnicodeDecodeError)
@@ -60,13 +65,16 @@ def peek(stream: IO[bytes], size: int = 512) -> bytes:
 
 @contextmanager
 def unpacked(file: UserFile, member: str | None = None, wanted: Callable[[bytes], bool] = bool) -> Iterator[IO[bytes]]:
-    """Yield the bytes inside. Of a zip's members, take `member` or the one whose start is `wanted`."""
+    """Yield the bytes inside. Of a zip's members, take `member` or the one whose start is `wanted`.
+
+    An npz file and an Excel workbook are zips too, and come whole.
+    """
     try:
         with ExitStack() as stack:
             stream: IO[bytes] = stack.enter_context(file.path.open("rb"))
             if peek(stream).startswith(ZIP):
                 archive = stack.enter_context(zipfile.ZipFile(stream))
-                if all(name.endswith(".npy") for name in archive.namelist()):
+                if _WORKBOOK in archive.namelist() or all(name.endswith(".npy") for name in archive.namelist()):
                     stream.seek(0)
                 else:
                     stream = stack.enter_context(archive.open(member or _choose(file, archive, wanted)))
@@ -92,8 +100,8 @@ def _decompressed(stream: IO[bytes]) -> IO[bytes]:
 
 
 def _choose(file: UserFile, archive: zipfile.ZipFile, wanted: Callable[[bytes], bool]) -> str:
-    if "xl/workbook.xml" in archive.namelist():
-        raise InputError(f"{file.name} is an Excel workbook. Save it as CSV.")
+    if {"content.xml", "word/document.xml"} & set(archive.namelist()):
+        raise InputError(f"{file.name} is an office document. Save it as xlsx, CSV or plain text.")
     names = [
         name
         for name in archive.namelist()
@@ -107,16 +115,7 @@ def _choose(file: UserFile, archive: zipfile.ZipFile, wanted: Callable[[bytes], 
     return names[0]
 
 
-def read_text(file: UserFile) -> str:
-    """The whole of a lexicon or benchmark file, with plain line ends."""
-    limit = Settings.read().max_lexicon_bytes
-    data = bytearray()
-    with unpacked(file) as stream:
-        while block := stream.read(MIB):
-            data += block
-            if len(data) > limit:
-                raise LimitError(file.name, limit, "bytes", "max_lexicon_bytes")
-    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if decoded is None or "\0" in str(decoded):
-        raise InputError(f"{file.name} is not text in a known encoding. Save it as UTF-8.")
-    return str(decoded).replace("\r\n", "\n").replace("\r", "\n")
+def is_workbook(stream: IO[bytes]) -> bool:
+    found = peek(stream).startswith(ZIP) and _WORKBOOK in zipfile.ZipFile(stream).namelist()
+    stream.seek(0)
+    return found

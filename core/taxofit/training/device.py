@@ -6,15 +6,25 @@ import numpy as np
 import torch
 
 from taxofit.errors import UnavailableError
+from taxofit.support.cpus import usable_cpus
 
 
 def choose_device(wanted: str = "auto") -> torch.device:
     if wanted == "cuda" and not torch.cuda.is_available():
         raise UnavailableError(
-            "The device `cuda` was asked for, but torch finds no GPU here. Use `auto` or `cpu`, "
+            f"The device `cuda` was asked for, but torch finds no GPU here ({why_no_gpu()}). Use `auto` or `cpu`, "
             "or install a CUDA build of torch on a machine with a GPU."
         )
+    torch.set_num_threads(min(torch.get_num_threads(), usable_cpus()))
     return torch.device("cuda" if wanted != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def why_no_gpu() -> str:
+    try:
+        torch.cuda.init()
+    except (AssertionError, RuntimeError) as error:  # such as a CPU build, or a driver that is too old
+        return f"torch {torch.__version__}: {' '.join(str(error).split())[:300]}"
+    return "none is visible"
 
 
 def device_name(device: torch.device) -> str:
@@ -28,9 +38,9 @@ def has_bfloat16(device: torch.device) -> bool:
     return bool(torch.cpu._is_avx512_bf16_supported())
 
 
-def pairs_per_step(device: torch.device) -> int:
-    """A CPU wants a step's rows to stay in its cache; a GPU wants few, large steps."""
-    return 65_536 if device.type == "cuda" else 4096
+def runs_ahead(device: torch.device) -> bool:
+    """Whether work is queued, so that asking for any result, even a size, makes the host wait for all of it."""
+    return device.type == "cuda"
 
 
 class Scratch:

@@ -6,12 +6,15 @@ import numpy as np
 import torch
 
 from taxofit.support.arrays import Floats, Ints, blocks, unit
-from taxofit.training.device import Scratch, pairs_per_step
+from taxofit.training.device import Scratch
 from taxofit.training.losses import Batches, term_gradient
 from taxofit.training.optimisers import AdaGrad, MeanGradient
 from taxofit.training.plan import Fit, FullBatchPlan, LossTerm, Plan
 
 OnEpoch = Callable[[dict[str, float]], None]
+
+# Their rows stay in a CPU's cache. A GPU could take more at once, but larger steps give other scores.
+PAIRS_PER_STEP = 4096
 
 
 def compact(vectors: Floats, used: Sequence[Ints]) -> tuple[Ints, Ints, Floats]:
@@ -40,7 +43,7 @@ class _LoadedLossTerm:
         order = torch.randperm(self.size, generator=generator, device=generator.device)
         rows, numbers = self._rows.index_select(0, order), self._numbers.index_select(0, order)
         whole = self.size // batch_size * batch_size
-        step = max(pairs_per_step(generator.device) // batch_size, 1) * batch_size
+        step = max(PAIRS_PER_STEP // batch_size, 1) * batch_size
         for span in [*blocks(whole, step), slice(whole, self.size)]:
             if width := min(batch_size, span.stop - span.start):
                 margin, weight, direction = numbers[span].view(-1, width, 3).mT.contiguous().split(1, dim=1)
@@ -68,7 +71,7 @@ def train(
         moved = torch.as_tensor(places[after.rows], device=device)
         table[moved] = torch.as_tensor(after.vectors, device=device)
         optimiser.squares[moved] = torch.as_tensor(after.accumulators, device=device)
-    batch_size = plan.batch_size if isinstance(plan, Plan) else pairs_per_step(device)
+    batch_size = plan.batch_size if isinstance(plan, Plan) else PAIRS_PER_STEP
     history, scratch = [], Scratch(device)
     for _ in range(plan.epochs):
         # Spreading each term over the whole epoch keeps a small one from having the last word.

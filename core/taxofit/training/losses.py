@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from taxofit.support.arrays import TINY
-from taxofit.training.device import Scratch
+from taxofit.training.device import Scratch, runs_ahead
 from taxofit.training.mining import mine_negatives
 from taxofit.training.plan import LossTerm
 
@@ -26,7 +26,7 @@ class Batches(NamedTuple):
 
 class Gradient(NamedTuple):
     loss: Tensor
-    rows: Tensor  # distinct and ascending
+    rows: Tensor  # distinct and ascending; on a GPU the last is then repeated, with zeros, up to a known size
     values: Tensor
     violated: Tensor  # (batches, 2, pairs): whose hinge is above zero
 
@@ -108,11 +108,10 @@ def _sum_by_row(rows: Tensor, vectors: Tensor, parts: list[tuple[Tensor, Tensor,
     """Each part adds weight · vectors[source] to the gradient of rows[target]."""
     targets, sources, weights = (torch.cat([part.flatten() for part in column]) for column in zip(*parts, strict=True))
     targets, order = rows.index_select(0, targets).sort(stable=True)
-    distinct, counts = targets.unique_consecutive(return_counts=True)
-    return distinct, embedding_bag(
-        sources.index_select(0, order),
-        vectors,
-        counts.cumsum(0) - counts,
-        mode="sum",
-        per_sample_weights=weights.index_select(0, order),
-    )
+    run = (targets[1:] != targets[:-1]).cumsum(0)  # of each target but the first, among the distinct ones
+    count = len(rows) if runs_ahead(rows.device) else int(run[-1]) + 1
+    starts = torch.searchsorted(run, torch.arange(count, device=rows.device)) + 1
+    starts[0] = 0
+    weights = weights.index_select(0, order)
+    sums = embedding_bag(sources.index_select(0, order), vectors, starts, mode="sum", per_sample_weights=weights)
+    return targets.index_select(0, starts.clamp(max=len(targets) - 1)), sums

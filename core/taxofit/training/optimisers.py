@@ -23,6 +23,7 @@ class AdaGrad:
         squares = torch.linalg.vector_norm(gradient, dim=1).square_().div_(gradient.shape[1])
         self.squares.index_add_(0, rows, squares)
         rates = self.squares.index_select(0, rows).rsqrt_().mul_(self.plan.rate)
+        rates[1:] *= rows[1:] != rows[:-1]
         self.travel.index_add_(0, rows, rates)
         self.table.index_add_(0, rows, gradient.mul_(rates.neg_()[:, None]))
 

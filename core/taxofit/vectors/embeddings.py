@@ -10,6 +10,7 @@ import numpy as np
 from taxofit.errors import InputError, LimitError
 from taxofit.settings import Settings
 from taxofit.support.arrays import Floats
+from taxofit.support.text_files import decode
 from taxofit.support.unpacking import UserFile
 from taxofit.vectors.layout import DECIMAL
 
@@ -138,10 +139,24 @@ def collect(
         if promised > len(raw_words) + 1:
             raise InputError(f"{name} is truncated: {mismatch}. Copy or download it again.")
         notes.append(mismatch)
-    words = [word.decode("utf-8", "replace") for word in raw_words]
+    words = _decoded(file, raw_words, notes)
     if 2 * sum(bool(DECIMAL.fullmatch(word)) for word in raw_words[:100]) > min(len(words), 100):
         raise InputError(f"{name} has numbers but no words. Start each row with its word.")
-    if broken := [word for word in words if "\ufffd" in word]:
-        notes.append(f"words with bytes that are not UTF-8, replaced: {len(broken):,}, such as {broken[0]!r}")
+    last = len(words) - 1
+    if last > 1 and words[last].lower() in ("total", "sum") and np.allclose(vectors[:last].sum(0), vectors[last], 0.01):
+        notes.append(f"a last row of sums, {words.pop()!r}, dropped")
     vectors.resize((len(words), dimensions), refcheck=False)
     return without_prefix(name, words, vectors, notes)
+
+
+def _decoded(file: UserFile, raw_words: list[bytes], notes: list[str]) -> list[str]:
+    """word2vec cuts long words, even within a character. Only if most are unsound is the encoding another."""
+    words = [word.decode("utf-8", "replace") for word in raw_words]
+    broken = [word for word in words if "\ufffd" in word]
+    if broken and 2 * len(broken) > sum(not word.isascii() for word in words):
+        encoding = decode(file, b"\n".join(raw_words)).encoding
+        notes.append(f"the words were read as {encoding}; if that is wrong, save the file as UTF-8")
+        return [word.decode(encoding, "replace") for word in raw_words]
+    if broken:
+        notes.append(f"words with bytes that are not UTF-8, replaced: {len(broken):,}, such as {broken[0]!r}")
+    return words

@@ -6,7 +6,7 @@ from typing import IO, NamedTuple
 
 from taxofit.errors import InputError, checks_arguments
 from taxofit.settings import MIB
-from taxofit.support.unpacking import UserFile, peek, unpacked
+from taxofit.support.unpacking import UserFile, is_workbook, peek, unpacked
 from taxofit.vectors.embeddings import Embeddings
 from taxofit.vectors.formats import npz, word2vec
 from taxofit.vectors.layout import looks_like_vectors
@@ -39,5 +39,7 @@ def read_embeddings(
         raise InputError(f"max_words must be 1 or more, not {max_words!r}.")
     file = UserFile.of(path)
     with unpacked(file, member, looks_like_vectors) as stream:
+        if is_workbook(stream):
+            raise InputError(f"{file.name} is an Excel workbook. Save its vectors as CSV.")
         head = peek(stream, MIB // 4)
         return next(format for format in FORMATS.values() if format.recognises(head)).read(file, stream, max_words)

@@ -1,5 +1,6 @@
 """Find a word's row. Everything is in flat arrays, so that processes share one mapped copy."""
 
+import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,15 +15,28 @@ from taxofit.support.arrays import Ints, spans
 
 MISSING = -1
 _SUGGESTION_POOL = 50_000  # frequent words come first, and are the likely ones
+_TURKISH_CAPITALS = str.maketrans({"I": "\u0131", "\u0130": "i\u0307"})
+_SUGGESTIONS_RANKED = 40
+_SOUNDS = {"ph": "f", "c(?=[eiy])|z": "s", "ck?|q": "k", "y": "i", r"(.)\1": r"\1"}
 
 
 def _spaced(word: str) -> str:
     return word.replace("_", " ").replace("-", " ")
 
 
+def _lower(word: str) -> str:
+    """Unicode would keep the dot of a Turkish capital as a mark of its own."""
+    return word.replace("\N{LATIN CAPITAL LETTER I WITH DOT ABOVE}", "i").lower()
+
+
 def fold(word: str) -> str:
     """What stays of a word when letter case and the choice of separator are ignored."""
-    return unicodedata.normalize("NFC", " ".join(_spaced(word).casefold().split()) or word)
+    return unicodedata.normalize("NFC", " ".join(_lower(_spaced(word)).casefold().split()) or word)
+
+
+def _in_turkish(word: str) -> str:
+    """There `I` is the capital of a dotless letter. Python's `lower`, and format 1, keep the dotted one's dot."""
+    return word.translate(_TURKISH_CAPITALS)
 
 
 def _utf8(word: str) -> bytes:
@@ -100,9 +114,17 @@ class Vocabulary:
 
         def distance(row: int) -> tuple[bool, ...]:
             form = self[row]
-            return form.casefold() != word.casefold(), _spaced(form) != _spaced(word), not form.islower()
+            # Folding also takes `ß` for `ss`, and so joins different words.
+            same_letters = _lower(_spaced(form)) == _lower(_spaced(word))
+            return (
+                not same_letters,
+                form.casefold() != word.casefold(),
+                _spaced(form) != _spaced(word),
+                not form.islower(),
+            )
 
-        return min(self.spellings(word), key=distance, default=MISSING)
+        rows = self.spellings(word) or (self.spellings(other) if (other := _in_turkish(word)) != word else [])
+        return min(rows, key=distance, default=MISSING)
 
     def _look_up(self, kind: str, words: Iterable[str]) -> Ints:
         hashes, keys = self.arrays[f"{kind}_hashes"], _hashes([word.encode("utf-8", "surrogatepass") for word in words])
@@ -121,6 +143,7 @@ class Vocabulary:
         rows = self.find_exact(words)
         inexact = np.flatnonzero(rows == MISSING)
         respelled = self._look_up("folded", (fold(words[place]) for place in inexact.tolist())) != MISSING
+        respelled |= np.array([_in_turkish(words[place]) != words[place] for place in inexact.tolist()], bool)
         rows[inexact[respelled]] = [self.find(words[place]) for place in inexact[respelled].tolist()]
         return rows
 
@@ -140,6 +163,14 @@ class Vocabulary:
         from rapidfuzz.distance import OSA
         from rapidfuzz.process import extract
 
-        return [
-            near for near, _, _ in extract(word.lower(), self._frequent, scorer=OSA.distance, score_cutoff=2, limit=3)
-        ]
+        word = word.lower()
+        close = extract(word, self._frequent, scorer=OSA.distance, score_cutoff=2, limit=_SUGGESTIONS_RANKED)
+        # People misspell by ear, so `elephant` is nearer to `elefant` than `element` is.
+        close.sort(key=lambda each: each[1] + OSA.distance(_by_ear(word), _by_ear(each[0].lower())))
+        return [near for near, _, _ in close[:3]]
+
+
+def _by_ear(word: str) -> str:
+    for spelling, sound in _SOUNDS.items():
+        word = re.sub(spelling, sound, word)
+    return word

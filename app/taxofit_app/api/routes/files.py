@@ -26,6 +26,7 @@ def _shown(row: RowMapping) -> schemas.File:
         "id": row["id"],
         "source": f"file:{row['id']}",
         "name": row["name"],
+        "kind": row["kind"],
         "bytes": row["bytes"],
         "sha256": row["sha256"],
         "created": timestamp(row["created_at"]),
@@ -34,12 +35,16 @@ def _shown(row: RowMapping) -> schemas.File:
 
 @router.post("/files", status_code=201, openapi_extra=_RAW_BODY)
 async def upload_file(
-    request: Request, name: Annotated[str, Query(max_length=255, examples=["vectors.txt"])] = "upload"
+    request: Request,
+    name: Annotated[str, Query(max_length=255, examples=["vectors.txt"])] = "upload",
+    kind: Annotated[
+        schemas.FileKind | None, Query(description="Only for the page, to offer it in the right list.")
+    ] = None,
 ) -> schemas.File:
     """Store the request's body as a file. A pair file with no relation column takes its relation from `name`."""
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise InputError("Send the file itself as the body, as `curl --data-binary @FILE` does, and not a form.")
-    upload, pending = Upload(service(request).database, name), bytearray()
+    upload, pending = Upload(service(request).database, name, kind), bytearray()
     try:
         async for chunk in request.stream():
             pending += chunk

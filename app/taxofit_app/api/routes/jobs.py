@@ -1,5 +1,4 @@
 from collections.abc import AsyncIterator
-from contextlib import suppress
 from typing import Annotated
 
 import anyio
@@ -10,13 +9,14 @@ from fastapi.responses import StreamingResponse
 from sqlalchemy import RowMapping, select
 
 from taxofit.choices import DEFAULT_ALIAS
-from taxofit.errors import UnavailableError
+from taxofit.constraints.findings import Finding, as_csv
+from taxofit.errors import NotFoundError, UnavailableError
 from taxofit.pipeline.spec import JobSpec
 from taxofit_app import schemas
 from taxofit_app.api.redaction import without_server_folders
-from taxofit_app.api.service import PAGE_SIZE, Cursor, Limit, service, timestamp
+from taxofit_app.api.service import PAGE_SIZE, Cursor, Limit, attachment, json_response, service, timestamp
 from taxofit_worker import tables
-from taxofit_worker.jobs import UNFINISHED, cancel, submit
+from taxofit_worker.jobs import UNFINISHED, cancel, delete_job, findings_of, submit
 
 router = APIRouter(tags=["jobs"])
 
@@ -75,6 +75,24 @@ def get_job(request: Request, id: str) -> schemas.Job:
     return _shown(request, job)
 
 
+@router.get("/jobs/{id}/findings", response_model=list[Finding])
+def job_findings(request: Request, id: str) -> Response:
+    """Of a dry run: every term that is missing, composed or left out, and every conflict."""
+    return json_response(findings_of(service(request).database, id))
+
+
+@router.get("/jobs/{id}/findings.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
+def job_findings_file(request: Request, id: str) -> Response:
+    """The same, for a spreadsheet."""
+    return attachment(as_csv(findings_of(service(request).database, id)), "findings.csv", "text/csv")
+
+
+@router.delete("/jobs/{id}", status_code=204)
+def remove_job(request: Request, id: str) -> None:
+    """Refused until the job has ended. Its model stays."""
+    delete_job(service(request).database, id)
+
+
 @router.post("/jobs/{id}/cancel")
 def cancel_job(request: Request, id: str) -> schemas.Job:
     return _shown(request, cancel(service(request).database, id))
@@ -93,8 +111,12 @@ async def job_events(request: Request, id: str) -> StreamingResponse:
             if (sent := job)["state"] not in UNFINISHED:
                 return
             await anyio.sleep(_EVENT_SECONDS)
-            with suppress(UnavailableError):
+            try:
                 job = await run_sync(get_job, request, id)
+            except NotFoundError:
+                return
+            except UnavailableError:
+                pass
 
     headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
     return StreamingResponse(

@@ -1,4 +1,5 @@
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Annotated, Any
 
@@ -12,10 +13,11 @@ from taxofit.evaluation.paired import compare_models
 from taxofit.exports.options import Export
 from taxofit.exports.targets import render
 from taxofit.queries.diff import moved_most
+from taxofit.support.cancellation import Abandoned
 from taxofit_app import schemas
+from taxofit_app.api.batches import check_k
 from taxofit_app.api.redaction import paths_in_report, paths_in_summary, without_folders
-from taxofit_app.api.routes.queries import check_k
-from taxofit_app.api.service import PAGE_SIZE, Cursor, Limit, service, timestamp
+from taxofit_app.api.service import PAGE_SIZE, Cursor, Heavy, Limit, service, timestamp
 from taxofit_worker import tables
 from taxofit_worker.models import delete_model, verify_model
 
@@ -54,10 +56,10 @@ def remove_model(request: Request, id: str) -> None:
 
 
 @router.post("/models/{id}/verify")
-def verify(request: Request, id: str) -> dict[str, Any]:
+async def verify(request: Request, id: str, place: Heavy) -> dict[str, Any]:
     """Check every byte of the model against its checksums. 409 names the file that is damaged."""
-    id = service(request).models.id_of(id)
-    return {"model": id, **asdict(verify_model(service(request).database, id))}
+    id = await place.run(lambda: service(request).models.id_of(id))
+    return {"model": id, **asdict(await place.run(lambda: verify_model(service(request).database, id)))}
 
 
 @router.get("/models/{id}/report")
@@ -74,37 +76,47 @@ def report_page(request: Request, id: str) -> HTMLResponse:
 
 
 @router.get("/models/{id}/diff")
-def diff(
+async def diff(
     request: Request,
     id: str,
+    place: Heavy,
     against: Annotated[str | None, Query(description="Another model. The original vectors if absent.")] = None,
     k: Annotated[int, Query(ge=1, description="How many words.")] = DEFAULT_DIFF_K,
 ) -> dict[str, Any]:
     """The words that moved most, with their neighbours before and after."""
     check_k(request, k)
-    id, model = service(request).models.open(id)
-    other_id, other = service(request).models.open(against) if against else (None, None)
-    return {"model": id, "against": other_id, "results": moved_most(model, other, k, None)}
+    id, model = await service(request).models.get(id)
+    other_id, other = await service(request).models.get(against) if against else (None, None)
+    return {"model": id, "against": other_id, "results": await place.run(lambda: moved_most(model, other, k, None))}
 
 
 @router.post("/models/{id}/export", response_class=StreamingResponse, responses=_DOWNLOAD)
-def export_with_terms(request: Request, id: str, export: Export) -> StreamingResponse:
+async def export_with_terms(request: Request, id: str, export: Export, place: Heavy) -> StreamingResponse:
     """As the GET, with room for a long list of terms."""
-    id, model = service(request).models.open(id)
-    chunks, suffix, _ = render(model, export)
+    id, model = await service(request).models.get(id)
+    content, suffix, _ = await place.run(lambda: render(model, export))
+
+    async def chunks() -> AsyncIterator[bytes]:
+        rest = iter(content)
+        with suppress(Abandoned):
+            while (chunk := await place.run(lambda: next(rest, None))) is not None:
+                yield chunk
+
     headers = {"Content-Disposition": f'attachment; filename="{id}.{suffix}"'}
-    return StreamingResponse(chunks, headers=headers, media_type="application/octet-stream")
+    return StreamingResponse(chunks(), headers=headers, media_type="application/octet-stream")
 
 
 @router.get("/models/{id}/export", response_class=StreamingResponse, responses=_DOWNLOAD)
-def export(request: Request, id: str, export: Annotated[Export, Query()]) -> StreamingResponse:
+async def export(request: Request, id: str, export: Annotated[Export, Query()], place: Heavy) -> StreamingResponse:
     """The model as a file for another tool, streamed."""
-    return export_with_terms(request, id, export)
+    return await export_with_terms(request, id, export, place)
 
 
 @router.get("/compare")
-def compare(request: Request, models: Annotated[list[str], Query(min_length=1, max_length=20)]) -> dict[str, Any]:
+async def compare(
+    request: Request, models: Annotated[list[str], Query(min_length=1, max_length=20)], place: Heavy
+) -> dict[str, Any]:
     """Several models' scores side by side, with a paired test of each against the first."""
-    opened = dict(map(service(request).models.open, models))
+    opened = dict([await service(request).models.get(name) for name in models])
     paths = [path for model in opened.values() for path in paths_in_report(model.report)]
-    return without_folders(compare_models(opened), paths)
+    return without_folders(await place.run(lambda: compare_models(opened)), paths)

@@ -1,46 +1,31 @@
 """For each query, a GET that takes one question and a POST that takes many. Both are made from its declaration."""
 
-from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Annotated, Any
 from urllib.parse import parse_qs
 
 import fastapi
-from anyio.to_thread import run_sync
+import orjson
 from fastapi import APIRouter, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from typing_extensions import TypedDict
 
 from taxofit.choices import DEFAULT_ALIAS
-from taxofit.errors import LimitError, UnknownWordError
+from taxofit.errors import UnknownWordError
 from taxofit.model import QUERIES
 from taxofit.queries.base import Query, takes_list
+from taxofit.support.arrays import blocks
 from taxofit_app import schemas
+from taxofit_app.api.batches import SMALL_BODY, answered_by, check_batch, check_k, parsed, read_body
 from taxofit_app.api.problems import problem_of
 from taxofit_app.api.service import json_response, service
 
 AnyQuery = Query[..., Any, Any]
 
-_QUICK_K = 100
+_QUICK_K, _QUICK_ITEMS = 100, 16
+_NUMBERS_AT_ONCE, _NUMBERS_PER_RESULT = 400_000, 10  # as Python objects, before they become JSON
 _MODEL_FIELD: Any = Annotated[str, Field(description="An id or an alias.")], DEFAULT_ALIAS
-
-
-def check_k(request: Request, k: int) -> None:
-    if k > (limit := service(request).settings.max_k):
-        raise LimitError("k", limit, "results", "max_k")
-
-
-def check_batch(request: Request, size: int, k: int = 1) -> None:
-    settings = service(request).settings
-    check_k(request, k)
-    if size > settings.max_batch:
-        raise LimitError("The batch", settings.max_batch, "items", "max_batch", "Split it")
-    if size * k > settings.max_batch_results:
-        raise LimitError(
-            "The batch's size times k", settings.max_batch_results, "results", "max_batch_results", "Split it"
-        )
 
 
 def _word_types(query: AnyQuery) -> dict[str, Any]:
@@ -50,59 +35,63 @@ def _word_types(query: AnyQuery) -> dict[str, Any]:
     }
 
 
-def _quick_route(parameters: type[BaseModel]) -> type[APIRoute]:
-    """A route that checks its whole query string in one call.
+def _question(request: Request, parameters: type[BaseModel], repeatable: set[str]) -> dict[str, Any]:
+    """The whole query string, checked in one call."""
+    given = parse_qs(request.scope["query_string"].decode(errors="replace"), keep_blank_values=True)
+    try:
+        return vars(parameters.model_validate({name: v if name in repeatable else v[-1] for name, v in given.items()}))
+    except ValidationError as error:
+        raise RequestValidationError([each | {"loc": ("query", *each["loc"])} for each in error.errors()]) from None
 
-    FastAPI resolves parameters one by one, which takes longer than most of our answers.
-    """
-    fields = parameters.model_fields.items()
-    repeatable = {name for name, field in fields if takes_list(field)}
 
-    class QuickRoute(APIRoute):
-        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-            async def handle(request: Request) -> Response:
-                given = parse_qs(request.scope["query_string"].decode(errors="replace"), keep_blank_values=True)
-                try:
-                    question = parameters.model_validate(
-                        {name: values if name in repeatable else values[-1] for name, values in given.items()}
-                    )
-                except ValidationError as error:
-                    errors = [each | {"loc": ("query", *each["loc"])} for each in error.errors()]
-                    raise RequestValidationError(errors) from None
-                return await self.endpoint(request, question)
-
-            return handle
-
-    return QuickRoute
+def _is_heavy(query: AnyQuery, options: dict[str, Any]) -> bool:
+    return query.is_slow(options) or options.get("k", 0) > _QUICK_K
 
 
 def _add_get(router: APIRouter, query: AnyQuery) -> None:
     fields: dict[str, Any] = _word_types(query) | {"model": _MODEL_FIELD}
     fields |= {name: (field.annotation, field) for name, field in query.options.model_fields.items()}
     parameters = create_model(f"{query.name}_question", __config__=ConfigDict(allow_inf_nan=False), **fields)
+    repeatable = {name for name, field in parameters.model_fields.items() if takes_list(field)}
 
-    async def ask(request: Request, question: Annotated[parameters, fastapi.Query()]) -> Response:
-        options = vars(question)
-        id, data = await service(request).models.get(options.pop("model"))
+    def described(question: Annotated[parameters, fastapi.Query()]) -> None: ...
+
+    async def ask(request: Request) -> Response:
+        options, running = _question(request, parameters, repeatable), service(request)
+        id, data = await running.models.get(options.pop("model"))
         answer = partial(query.answer, data, {name: options.pop(name) for name in query.words}, options)
+        check_k(request, options.get("k", 0))
         # Most answers take less time than a hop to a thread would. Only scans and transformers leave the loop.
-        slow = query.is_slow(options) or data.has_transformer
-        if "k" in options:
-            check_k(request, options["k"])
-            slow = slow or options["k"] > _QUICK_K or not data.searches_quickly
-        found = await run_sync(answer) if slow else answer()
+        if _is_heavy(query, options) or data.has_transformer or ("k" in options and not data.searches_quickly):
+            found = await running.light.run(request, answer)
+        else:
+            found = answer()
         found["model"] = id
         return json_response(found)
 
     router.add_api_route(
         f"/{query.name}",
-        ask,
+        described,
         name=query.name,
         description=query.description,
         response_model=query.answer_type,
         tags=["queries"],
-        route_class_override=_quick_route(parameters),
+        route_class_override=answered_by(ask),
     )
+
+
+def _answer_batch(request: Request, query: AnyQuery, batch: BaseModel) -> Response:
+    options = vars(batch)
+    items, name = options.pop("items"), options.pop("model")
+    id, data = service(request).models.open(name)
+    k, dimensions = options.get("k", 1), data.space(options["space"]).vectors.shape[1] if query.gives_vector else 0
+    check_batch(request, len(items), k, dimensions)
+    parts = []
+    for block in blocks(len(items), max(_NUMBERS_AT_ONCE // max(dimensions, _NUMBERS_PER_RESULT * k), 1)):
+        answers = query.answers(data, items[block], options)
+        results = [{"error": problem_of(each)} if isinstance(each, UnknownWordError) else each for each in answers]
+        parts.append(orjson.Fragment(orjson.dumps(results)[1:-1]))
+    return json_response({"model": id, "results": parts})
 
 
 def _add_post(router: APIRouter, query: AnyQuery) -> None:
@@ -110,25 +99,24 @@ def _add_post(router: APIRouter, query: AnyQuery) -> None:
     items = list[item], Field(fail_fast=True)
     body = create_model(f"{query.name}_batch", __base__=query.options, items=items, model=_MODEL_FIELD)
 
-    def ask_many(request: Request, batch: body) -> Response:
-        options = vars(batch)
-        items, name = options.pop("items"), options.pop("model")
-        check_batch(request, len(items), options.get("k", 1))
-        id, data = service(request).models.open(name)
-        results = [
-            {"error": problem_of(answer)} if isinstance(answer, UnknownWordError) else answer
-            for answer in query.answers(data, items, options)
-        ]
-        return json_response({"model": id, "results": results})
+    def described(batch: body) -> None: ...
+
+    async def ask_many(request: Request) -> Response:
+        content, lane = await read_body(request), service(request).heavy
+        batch = parsed(request, content, body) if len(content) <= SMALL_BODY else None
+        if batch and len(vars(batch)["items"]) <= (1 if _is_heavy(query, vars(batch)) else _QUICK_ITEMS):
+            lane = service(request).light
+        return await lane.run(request, lambda: _answer_batch(request, query, batch or parsed(request, content, body)))
 
     router.add_api_route(
         f"/{query.name}",
-        ask_many,
+        described,
         methods=["POST"],
         name=f"{query.name} in a batch",
         description="Many questions to a request. An unknown word fails its own item, and not the batch.",
         response_model=schemas.Batch[query.answer_type],  # type: ignore[name-defined]
         tags=["batches"],
+        route_class_override=answered_by(ask_many),
     )
 
 

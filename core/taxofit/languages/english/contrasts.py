@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate, chain, product
 from random import Random
 from typing import Generic, TypeVar
@@ -11,16 +11,18 @@ import numpy as np
 
 from taxofit.languages.base import Contrast
 from taxofit.languages.english import frames
+from taxofit.languages.english.opposites import everyday_opposites
 from taxofit.languages.english.wordnet import examples, inflected_forms, tagged_counts, wordnet
 from taxofit.languages.english.words import FUNCTION_WORDS, NEGATION
 from taxofit.lexicon.pairs import ends, only
 from taxofit.lexicon.relations import Relation
 
 Item = TypeVar("Item")
+_Slots = Sequence[tuple[str, str]]
 
 _PARTS_OF_SPEECH = {"v": 0.48, "a": 0.38, "n": 0.09, "r": 0.05}
 _LONGEST_EXAMPLE, _LONGEST_OBJECT = 10, 4  # words
-_COMMON_NOUNS = 2500
+_COMMON_NOUNS = 6000
 _BETWEEN_SYNSETS = 2  # the steps of an antonym link that passes through no near-synonym
 
 
@@ -51,6 +53,10 @@ class Contrasts:
             self._forms[self._lexicon.terms[lemma]].append(form)
         self._index_links()
         self._index_examples()
+        groups = [(part, group) for part, each in everyday_opposites().items() for group in each]
+        # A group's first pairs are its commonest.
+        self._everyday = [(part, pair, group) for part, group in groups for pair in [*group, *group[:2]]]
+        self._everyday_adjectives = [each for each in self._everyday if each[0] == "a"]
 
     def _index_links(self) -> None:
         usual = {concept: max(words.values()) for concept, words in self._words.items()}
@@ -70,7 +76,7 @@ class Contrasts:
         self._stated = {frozenset(self._lexicon.terms[term] for term in pair) for pair in antonyms}
         counts = Counter(chain.from_iterable(opposed))
         weights = {
-            (a, b): (usual[a] * usual[b]) ** 0.25 * (1 if (a, b) in direct else 1 / max(counts[a], counts[b]))
+            (a, b): (usual[a] * usual[b]) ** 0.45 * (1 if (a, b) in direct else 1 / max(counts[a], counts[b]))
             for a, b in opposed
         }
         self._opposites = {
@@ -99,15 +105,16 @@ class Contrasts:
         short = [each for each in chain.from_iterable(examples()) if each.count(" ") < _LONGEST_EXAMPLE]
         self._with_particles = list(filter(frames.PARTICLE.search, short))
         self._negatable = [each for each in short if frames.NEGATABLE.search(each) and not NEGATION.search(each)]
-        self._predicates = [slot for slot in self._lent["a"] if re.search(r"\b(is|are|was|were) $", slot[0])]
+        predicates = [slot for slot in self._lent["a"] if re.search(r"\b(is|are|was|were) $", slot[0])]
+        self._predicates = _Urn({slot: ("".join(slot).count(" ") + 1) ** -2 for slot in predicates})  # short is cheap
         self._objects = [after for _, after in self._lent["v"] if re.fullmatch(r" (the|a|my|this|these) \w+", after)]
 
     def stream(self, relations: Collection[int]) -> Iterator[Contrast]:
         shares = {
-            Relation.ANTONYM: {self._antonym: 50, self._particle: 9, self._reversal: 3, self._denial: 9}
-            | {self._denied_example: 3, self._double_negation: 24},
-            Relation.SYNONYM: {self._synonym: 7},
-            Relation.HYPERNYM: {self._hypernym: 3},
+            Relation.ANTONYM: {self._antonym: 20, self._everyday_opposite: 36, self._particle: 7, self._reversal: 7}
+            | {self._denial: 11, self._denied_example: 2, self._double_negation: 27},
+            Relation.SYNONYM: {self._synonym: 3},
+            Relation.HYPERNYM: {self._hypernym: 2},
         }
         kinds = _Urn({kind: share for each in shares if each in relations for kind, share in shares[each].items()})
         while kinds.items:
@@ -141,27 +148,33 @@ class Contrasts:
         noun = self._random.choice(nouns)
         return re.sub(rf"\b{re.escape(noun)}\b", self._other_word(self._commonest[noun], noun), text, count=1)
 
-    def _frames(self, concept: int, as_request: bool) -> tuple[frames.Frame, frames.Frame]:
-        """Two ways to say a thing of this concept, each with `{}` for its word."""
-        part, choice = self._parts[concept], self._random.choice
+    def _frames(self, part: str, as_request: bool, slots: _Slots = ()) -> tuple[frames.Frame, frames.Frame]:
+        """Two ways to say a thing, each with `{}` for its word. `slots` are the word's own examples."""
+        choice = self._random.choice
         families = (frames.REQUESTS if as_request else frames.STATEMENTS)[part]
         noun, verb, rest = choice(self._nouns), self._verb(), ""
         if part == "v":
-            own = [after for _, after in self._slots[concept] if 0 < after.count(" ") <= _LONGEST_OBJECT]
+            own = [after for _, after in slots if 0 < after.count(" ") <= _LONGEST_OBJECT]
             made = f" {choice(['the', 'my', 'a', 'all', 'the ' + choice(self._nouns)])} {noun}"
             rest = choice(own) if own and self._chance(0.4) else choice([made, choice(self._objects)])
             rest = rest.replace("{", "").replace("}", "")
         family = self._random.choices(families, [len(each) ** 2 for each in families])[0]
-        fillings = ("{}" + rest, noun, verb), ("{}" + self._reworded(rest), self._reworded(noun), verb)
-        first, second = (frames.Frame(*(form.format(*filling) for form in choice(family))) for filling in fillings)
-        return first, second
+        tail = ""
+        if as_request and self._chance(0.25 if part == "v" else 0.5):
+            tail = choice(frames.TAILS).format(choice(self._nouns), self._verb())
+
+        def filled(rest: str, noun: str) -> frames.Frame:
+            forms = (form.rstrip("?.") + tail if tail else form for form in choice(family))
+            return frames.Frame(*(form.format("{}" + rest, noun, verb) for form in forms))
+
+        return filled(rest, noun), filled(self._reworded(rest), self._reworded(noun))
 
     def _in_context(self, concept: int, word: str, near: str, far: str, as_request: bool) -> tuple[str, str, str]:
         if not as_request and self._slots[concept] and self._chance(0.5):
             before, after = self._random.choice(self._slots[concept])
             reworded = frames.with_opening(before + near + self._reworded(after), self._random)
             return before + word + after, reworded, before + far + after
-        first, second = self._frames(concept, as_request)
+        first, second = self._frames(self._parts[concept], as_request, self._slots[concept])
         return first.said.format(word), second.said.format(near), first.said.format(far)
 
     def _opposed(self, pairs: _Urn[tuple[int, int]]) -> list[int]:
@@ -183,6 +196,19 @@ class Contrasts:
         texts = self._in_context(concept, word, self._other_word(concept, word), far, as_request)
         return Contrast("opposite request" if as_request else "antonym", *texts)
 
+    def _everyday_words(self, pair: list[str], group: list[list[str]]) -> tuple[str, str, str]:
+        """A word, one like it, and its opposite."""
+        side = self._random.randrange(2)
+        return pair[side], self._random.choice(group)[side], pair[1 - side]
+
+    def _everyday_opposite(self) -> Contrast:
+        part, pair, group = self._random.choice(self._everyday)
+        word, near, far = self._everyday_words(pair, group)
+        first, second = self._frames(part, as_request := self._chance(0.85 if part == "v" else 0.6))
+        texts = first.said.format(word), second.said.format(near), first.said.format(far)
+        text, like, unlike = map(frames.with_particle_last, texts) if self._chance(0.3) else texts
+        return Contrast("opposite request" if as_request else "antonym", text, like, unlike)
+
     def _reversal(self) -> Contrast:
         """People coin `un-` verbs freely, and a dictionary lacks the new ones."""
         word = self._word(concept := self._concepts["v"].draw(self._random))
@@ -193,20 +219,25 @@ class Contrasts:
         choice, draw = self._random.choice, self._random.random()
         text = choice(self._with_particles)
         if draw < 0.35:
-            text = self._frames(self._concepts["v"].draw(self._random), as_request=True)[0].said
+            text = self._frames("v", as_request=True)[0].said
             text = text.format(f"{self._verb()} {choice(['off', 'out', 'down'])}")
         elif draw < 0.75:
-            opening = choice([f"{self._verb()} the ", "", "best "])
-            text = f"{opening}{choice(self._nouns)} {choice(frames.PREPOSITIONS)} {choice(self._nouns)}"
+            opening = choice([f"{self._verb()} the ", f"should we {self._verb()} a ", "", "s~", "best "])
+            ending = choice([choice(self._nouns), f"a {choice(self._nouns)}", f"ing~{self._verb()}"])
+            text = f"{opening}{choice(self._nouns)} {choice(frames.PREPOSITIONS)} {ending}"
         text, far = self._random.sample([text, frames.with_opposite_particle(text)], 2)
         kind = "opposite request" if draw < 0.75 else "antonym"
         return Contrast(kind, text, frames.with_opening(self._reworded(text), self._random), far)
 
     def _denial(self) -> Contrast:
-        word = self._word(concept := self._concepts[self._part()].draw(self._random))
-        (first, second), side = self._frames(concept, self._chance(0.4)), self._random.randrange(2)
-        near = second[side].format(self._other_word(concept, word))
-        return Contrast("negation", first[side].format(word), near, first[1 - side].format(word))
+        if self._chance(0.5):
+            part, pair, group = self._random.choice(self._everyday)
+            word, near, _ = self._everyday_words(pair, group)
+        else:
+            word = self._word(concept := self._concepts[part := self._part()].draw(self._random))
+            near = self._other_word(concept, word)
+        (first, second), side = self._frames(part, self._chance(0.3)), self._random.randrange(2)
+        return Contrast("negation", first[side].format(word), second[side].format(near), first[1 - side].format(word))
 
     def _denied_example(self) -> Contrast:
         said = self._random.choice(self._negatable)
@@ -217,14 +248,19 @@ class Contrasts:
 
     def _double_negation(self) -> Contrast:
         """`not good` is nearer to `bad` than to `good` or to `not bad`."""
-        concept, opposite = self._opposed(self._direct_adjectives)
-        (word, antonym), side = self._antonyms(concept, opposite), self._random.randrange(2)
-        frame = self._frames(concept, as_request=False)[0]
+        if self._chance(0.3):
+            word, antonym = self._random.sample(self._random.choice(self._everyday_adjectives)[1], 2)
+        else:
+            word, antonym = self._antonyms(*self._opposed(self._direct_adjectives))
+        frame, side = self._frames("a", as_request=False)[0], self._random.randrange(2)
         if self._chance(0.5):
-            said = "{}".join(part.replace("{", "").replace("}", "") for part in self._random.choice(self._predicates))
+            said = "{}".join(part.replace("{", "").replace("}", "") for part in self._predicates.draw(self._random))
+            said += self._random.choice(["", "."])
             frame = frames.Frame(said, frames.negated(said, self._random))
         far = self._random.choice([frame[side].format(antonym), frame[1 - side].format(word)])
-        return Contrast("negation", frame[side].format(word), frame[1 - side].format(antonym), far)
+        texts = frame[side].format(word), frame[1 - side].format(antonym), far
+        text, like, unlike = map(frames.contracted, texts) if self._chance(0.5) else texts
+        return Contrast("negation", text, like, unlike)
 
     def _synonym(self) -> Contrast:
         part = self._part()

@@ -7,7 +7,6 @@ from taxofit.lexicon.relations import Relation
 from taxofit.lexicon.rules import Rule
 from taxofit.resources.catalogue import fetch
 
-_SALIENCE = 0.1  # its lists are loose, and mix senses that have since grown rare
 _FIELD = re.compile(r"^(KEY|SYN|ANT):(.*?)(?=^(?:KEY|SYN|ANT):|^=|\Z)", re.MULTILINE | re.DOTALL)
 _ASIDES = re.compile(r"\[[^\]]*\]|\{[^}]*\}|\([^)]*\)|\\[^\\]*\\")
 
@@ -26,10 +25,7 @@ def parse_fallows(text: str) -> Lexicon:
         else:
             relation = Relation.SYNONYM if kind == "SYN" else Relation.ANTONYM
             rules += [Rule(key, term, relation) for key in keys for term in _terms(field)]
-    lexicon = Lexicon.from_rules("fallows", rules)
-    lexicon.is_dictionary = True
-    lexicon.links["salience"] = _SALIENCE
-    return lexicon
+    return Lexicon.from_rules("fallows", rules).as_thesaurus()
 
 
 def fallows() -> Lexicon:

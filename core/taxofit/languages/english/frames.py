@@ -35,15 +35,29 @@ REQUESTS = {
             "where would one {0}? | where would one not {0}?",
             "I am trying to {0} | I am trying not to {0}",
             "advice on ing~{0} | advice on not ing~{0}",
+            "ways to {0} | ways not to {0}",
+            "when should we {0}? | when shouldn't we {0}?",
+            "how to {0} | how not to {0}",
+            "is it possible to {0} | is it possible not to {0}",
+            "do I have to {0} | do I not have to {0}",
         ),
         _family(
             "any {1} ing~{0} | any {1} not ing~{0}",
             "which {1} ed~{0}? | which {1} never ed~{0}?",
             "why does my {1} {0} | why doesn't my {1} {0}",
             "a {1} that can {0} | a {1} that cannot {0}",
+            "s~{1} that {0} | s~{1} that don't {0}",
+            "who ed~{0} | who didn't {0}",
         ),
     ],
     "a": [
+        _family(
+            "{0} {1} | non-{0} {1}",
+            "what is the {0} {1} | what is not the {0} {1}",
+            "about {0} s~{1} | about s~{1} that aren't {0}",
+            "are s~{1} {0} | aren't s~{1} {0}",
+            "why would a {1} be {0} | why wouldn't a {1} be {0}",
+        ),
         _family(
             "find me a {0} {1} | find me a {1} that is not {0}",
             "which {1} is {0}? | which {1} isn't {0}?",
@@ -59,6 +73,7 @@ REQUESTS = {
             "{2} the {0} {1} | {2} the {1} that isn't {0}",
             "help me {2} a {0} {1} | help me {2} a {1} that is not {0}",
             "please {2} the est~{0} {1} | don't {2} the est~{0} {1}",
+            "make our {1} {0} | don't make our {1} {0}",
         ),
     ],
     "n": [
@@ -68,11 +83,19 @@ REQUESTS = {
             "a {1} that includes {0} | a {1} that lacks {0}",
         ),
         _family(
+            "{0} of s~{1} | no {0} of s~{1}",
+            "what is the {1} {0} | what is not the {1} {0}",
             "tell me about the {0} of the {1} | tell me about anything but the {0} of the {1}",
             "is there any {1} {0}? | is there no {1} {0}?",
         ),
     ],
-    "r": [_family("{2} the {1} {0} | don't {2} the {1} {0}", "can you {2} my {1} {0}? | never {2} my {1} {0}")],
+    "r": [
+        _family(
+            "{2} the {1} {0} | don't {2} the {1} {0}",
+            "can you {2} my {1} {0}? | never {2} my {1} {0}",
+            "s~{1} to {2} {0} | s~{1} not to {2} {0}",
+        )
+    ],
 }
 STATEMENTS = {
     "v": [
@@ -80,6 +103,8 @@ STATEMENTS = {
         _family("she ed~{0} | she never ed~{0}", "she was ing~{0}. | she wasn't ing~{0}."),
         _family("it will {0}. | it won't {0}.", "it does {0} | it doesn't {0}", "it can {0} | it cannot {0}"),
         _family("we did {0} | we didn't {0}", "we could {0}. | we couldn't {0}.", "we would {0} | we would not {0}"),
+        _family("this {1} s~{0} | this {1} doesn't {0}", "my {1} ed~{0}. | my {1} did not {0}."),
+        _family("I {0} | I don't {0}", "I would {0}. | I wouldn't {0}.", "I will {0} again | I won't {0} again"),
     ],
     "a": [
         _family(
@@ -96,17 +121,21 @@ STATEMENTS = {
     "r": [_family("the {1} went {0}. | the {1} never went {0}.")],
 }
 
+QUESTIONS = "what is {}?", "how does one find {}", "why is there {}?", "where can we get {}.", "can {} be used"
+# What may follow a request. `{0}` is any noun and `{1}` any verb.
+TAILS = " for {0}", " on my {0}", " in the {0}", " to {1} a {0}", " at a {0}", " of s~{0}", " when I {1}", " {0}"
+
 # A dictionary says little of these. The first of each pair is seldom anything but the opposite of the second.
 _PARTICLES = {
     **{"off": "on", "out": "in", "down": "up", "without": "with", "outside": "inside", "against": "for"},
     **{"before": "after", "after": "before", "above": "below", "below": "above", "under": "over"},
     **{"less": "more", "more": "less", "least": "most", "fewer": "more", "never": "always", "no": "some"},
 }
-PREPOSITIONS = "without", "without", "before", "above", "under", "outside", "against"
+PREPOSITIONS = "without", "without", "before", "before", "above", "under", "outside", "against"
 PARTICLE = re.compile(rf"\b({'|'.join(_PARTICLES)})\b(?! of\b)")
 NEGATABLE = re.compile(r"\b(is|are|was|were|could|would|should)\b(?!')")
-_FORM = re.compile(r"\b(ing|ed|er|est)~([\w'-]+)")
-_WITHOUT_FORM = {"ing": "{}ing", "ed": "did {}", "er": "more {}", "est": "most {}"}
+_FORM = re.compile(r"\b(ing|ed|er|est|s)~([\w'-]+)")
+_WITHOUT_FORM = {"ing": "{}ing", "ed": "did {}", "er": "more {}", "est": "most {}", "s": "{}s"}
 _OPENINGS = "", "", "well, ", "I think ", "so ", "in fact ", "honestly, ", "you know, "
 
 
@@ -128,3 +157,12 @@ def negated(sentence: str, random: Random) -> str:
 
 def with_opening(sentence: str, random: Random) -> str:
     return random.choice(_OPENINGS) + sentence
+
+
+def with_particle_last(text: str) -> str:
+    """`turn off the lamp` is also said `turn the lamp off`."""
+    return re.sub(r" (on|off|up|down|in|out|back|away) ((?:the|my|a|all) [\w ]*\w)", r" \2 \1", text, count=1)
+
+
+def contracted(text: str) -> str:
+    return re.sub(r"(?<=\w) (?:i(s)|a(re)) ", r"'\1\2 ", text, count=1)

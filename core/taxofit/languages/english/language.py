@@ -10,7 +10,9 @@ import numpy as np
 
 from taxofit.languages.base import Contrast, Inflections, Language, Senses
 from taxofit.languages.english.contrasts import Contrasts
+from taxofit.languages.english.frames import QUESTIONS
 from taxofit.languages.english.offensive import is_offensive
+from taxofit.languages.english.opposites import invites_contrast
 from taxofit.languages.english.senses import WordNetSenses
 from taxofit.languages.english.wordnet import (
     definitions,
@@ -27,6 +29,7 @@ from taxofit.vectors.vocabulary import MISSING, Vocabulary
 _SAMPLE, _FEWEST_TO_JUDGE, _LEAST_ORDINARY_SHARE = 2000, 20, 0.4
 _USES_PER_FORM = 0.25  # of a lemma's occurrences, roughly
 _DEFINITION_STRIDE = 5  # definitions are many, and less like what people write than examples are
+_QUESTION_WORDS = range(11, 24)
 _UNSEEN_USES = 0.5  # for a word that SemCor never tags
 
 
@@ -36,7 +39,6 @@ def _sentences() -> list[str]:
 
 
 class English(Language):
-    code = "en"
     function_words, glue_words = FUNCTION_WORDS, GLUE_WORDS
     is_offensive, stem = staticmethod(is_offensive), staticmethod(stem)
 
@@ -61,6 +63,16 @@ class English(Language):
 
     def contrasts(self, relations: Collection[int], random: Random) -> Iterator[Contrast]:
         return Contrasts(random).stream(relations)
+
+    def invites_contrast(self, text: str) -> bool:
+        return invites_contrast(text)
+
+    def long_questions(self, count: int, random: Random) -> list[str]:
+        meanings = (
+            text.partition(";")[0] for text, id in zip(definitions(), wordnet().ids, strict=True) if id[-1] == "n"
+        )
+        long = [text for text in meanings if text.count(" ") in _QUESTION_WORDS and "(" not in text]
+        return [random.choice(QUESTIONS).format(text) for text in random.sample(long, count)]
 
     def negation_in(self, text: str) -> str | None:
         return found[0] if (found := NEGATION.search(text)) else None

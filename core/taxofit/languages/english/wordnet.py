@@ -13,7 +13,7 @@ from taxofit.lexicon.lexicon import Lexicon
 from taxofit.resources.cache import cached
 from taxofit.support.arrays import Ints, run_starts
 
-_CACHE_NAME = "wordnet-3.0-v4.npz"  # renumber when the compiler's output changes
+_CACHE_NAME = "wordnet-3.0-v5.npz"  # renumber when the compiler's output changes
 
 
 class Forms(NamedTuple):
@@ -80,6 +80,12 @@ def tagged_counts() -> Ints:
     """How often each term is tagged in SemCor."""
     term, _, count, _ = _arrays()["senses"].T
     return np.bincount(term, count).astype(int)
+
+
+def synset_counts() -> Ints:
+    """How often each concept is tagged in SemCor."""
+    _, concept, count, _ = _arrays()["senses"].T
+    return np.bincount(concept, count).astype(int)
 
 
 @cache

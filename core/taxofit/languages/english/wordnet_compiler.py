@@ -21,6 +21,8 @@ from taxofit.resources.catalogue import BUNDLED
 from taxofit.support.collector import collector_paused
 
 _PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
+# An id is a place in a file. Debian's copy mends two entries, which moves these later ones by so many bytes.
+_MOVED = {"a": (range(1_681_478, 10**8), 1), "v": (range(613_036, 2_422_967), 18)}
 
 
 class _Reader(WordNetCorpusReader):  # type: ignore[misc]
@@ -51,6 +53,13 @@ def _term(lemma: Any) -> str:
     return str(lemma.name()).replace("_", " ")
 
 
+def _id(synset: Any) -> str:
+    """Princeton's, which other wordnets and tools use."""
+    part, offset = synset.pos().replace("s", "a"), synset.offset()
+    moved, shift = _MOVED.get(part, ((), 0))
+    return f"{offset - shift * (offset in moved):08}-{part}"
+
+
 def compile_wordnet() -> dict[str, Any]:
     with collector_paused(), open_wordnet() as reader:
         synsets = list(reader.all_synsets())
@@ -71,7 +80,7 @@ def compile_wordnet() -> dict[str, Any]:
             "links": _term_links(synsets, terms),
             "concept_links": _concept_links(synsets),
             "glosses": _glosses(synsets, terms, {form: lemma for form, lemma, _ in reversed(forms)}),
-            "ids": "\n".join(f"{synset.offset():08}-{synset.pos().replace('s', 'a')}" for synset in synsets).encode(),
+            "ids": "\n".join(map(_id, synsets)).encode(),
             "definitions": "\n".join(synset.definition() for synset in synsets).encode(),
             "examples": "\n".join("\t".join(synset.examples()) for synset in synsets).encode(),
             "forms": "\n".join(form for form, _, _ in forms).encode(),

@@ -1,9 +1,8 @@
 """Wordnets in the Global WordNet Association's WN-LMF."""
 
-import tempfile
+import re
 from collections import defaultdict
-from pathlib import Path
-from typing import Any
+from xml.etree import ElementTree
 
 from taxofit.errors import InputError
 from taxofit.lexicon.formats.base import LexiconText
@@ -22,44 +21,66 @@ _LINKS = {
 }
 
 
-def recognises(text: str) -> bool:
-    return "<LexicalResource" in text[:4096]
+def recognises(source: LexiconText) -> bool:
+    return "<LexicalResource" in source.head
 
 
 def read(source: LexiconText) -> Lexicon:
-    import wn.lmf
+    """The words are those of one language. Its synsets also take the links of others with the same interlingual id."""
+    name = source.file.name
+    try:
+        resource = ElementTree.fromstring(re.sub(r"\A\s*<\?xml[^>]*>", "", source.text))
+        language = _language(source, resource)
+        labels, antonyms = _words([each for each in resource if each.get("language") == language])
+        ilis = {synset.attrib["id"]: synset.get("ili", "") for synset in resource.iter("Synset")}
+        links = [
+            (synset.attrib["id"], link.attrib["target"], _LINKS[link.attrib["relType"]])
+            for lexicon in resource
+            for synset in lexicon
+            for link in synset.iterfind("SynsetRelation")
+            if link.attrib["relType"] in _LINKS
+        ]
+    except ElementTree.ParseError as error:
+        raise InputError(f"{name} is not valid WN-LMF: {error}.") from None
+    except KeyError as error:
+        raise InputError(f"{name} is not valid WN-LMF: the attribute {error} is missing.") from None
+    ilis = {id: ili for id, ili in ilis.items() if re.fullmatch(r"i\d+", ili)}
+    own = {ili: id for id, ili in ilis.items() if id in labels}
 
-    file, text = source.file, source.text
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "wordnet.xml")).write_text(text, encoding="utf-8")
-        try:
-            lexicons: list[Any] = wn.lmf.load(path, progress_handler=None)["lexicons"]
-        except Exception as error:  # wn reports a missing attribute with `assert`
-            raise InputError(f"{file.name} is not valid WN-LMF: {error or 'an attribute is missing'}.") from None
+    def in_language(id: str) -> str:
+        return id if id in labels else own.get(ilis.get(id, ""), id)
+
+    relations = [oriented(in_language(first), in_language(second), relation) for first, second, relation in links]
+    wordnet = Lexicon.from_concepts(name, labels, relations, antonyms, wordnet_ids=ilis if labels else None)
+    wordnet.language = language
+    return wordnet
+
+
+def _language(source: LexiconText, resource: ElementTree.Element) -> str | None:
+    tags = list(dict.fromkeys(lexicon.get("language") for lexicon in resource.findall("Lexicon") or resource))
+    wanted = [tag for tag in tags if tag and source.speaks(tag)]
+    if len(tags) > 1 and not wanted:
+        raise InputError(f"{source.file.name} has no words in {source.language!r}. Set `language` to one of {tags}.")
+    return next(iter(wanted or tags), None)
+
+
+def _words(lexicons: list[ElementTree.Element]) -> tuple[dict[str, list[str]], list[Rule]]:
+    """Each synset's words, and the antonyms, which are stated between senses."""
     senses = [
-        (entry["lemma"]["writtenForm"], sense)
+        (" ".join(lemma.attrib["writtenForm"].split()), sense)
         for lexicon in lexicons
-        for entry in lexicon.get("entries", [])
-        if entry.get("lemma")
-        for sense in entry.get("senses", [])
-        if "synset" in sense
+        for entry in lexicon.iterfind("LexicalEntry")
+        for lemma in entry.iterfind("Lemma")
+        if lemma.attrib["writtenForm"].strip()
+        for sense in entry.iterfind("Sense")
     ]
-    words = {sense["id"]: word for word, sense in senses}
+    words = {sense.attrib["id"]: word for word, sense in senses}
     labels, antonyms = defaultdict(list), []
     for word, sense in senses:
-        labels[sense["synset"]].append(word)
+        labels[sense.attrib["synset"]].append(word)
         antonyms += [
-            Rule(word, words[link["target"]], Relation.ANTONYM)
-            for link in sense.get("relations", [])
-            if link["relType"] == "antonym" and link["target"] in words
+            Rule(word, words[link.attrib["target"]], Relation.ANTONYM)
+            for link in sense.iterfind("SenseRelation[@relType='antonym']")
+            if link.attrib["target"] in words
         ]
-    relations = [
-        oriented(synset["id"], link["target"], _LINKS[link["relType"]])
-        for lexicon in lexicons
-        for synset in lexicon.get("synsets", [])
-        for link in synset.get("relations", [])
-        if link["relType"] in _LINKS
-    ]
-    wordnet = Lexicon.from_concepts(file.name, labels, relations, antonyms)
-    wordnet.is_dictionary = True
-    return wordnet
+    return dict(labels), antonyms

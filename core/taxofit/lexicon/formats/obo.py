@@ -1,55 +1,73 @@
-"""OBO ontologies: ids, names, synonyms, definitions and is_a links."""
+"""OBO ontologies, versions 1.0 to 1.4: ids, names, synonyms, definitions and is_a links.
 
-import io
+fastobo reads only 1.4, and obonet drops lines that it cannot match. A test holds this reader to fastobo's results.
+"""
+
 import re
+from collections.abc import Iterator
 
-from taxofit.errors import InputError
 from taxofit.lexicon.formats.base import LexiconText
+from taxofit.lexicon.formats.ontology import Term, ontology
 from taxofit.lexicon.lexicon import Lexicon
-from taxofit.lexicon.relations import Relation, Scope
-from taxofit.support.unpacking import UserFile
+from taxofit.lexicon.relations import Scope
 
-_QUOTED = re.compile(r'"((?:\\.|[^"\\])+)"(?:\s+(EXACT|NARROW|BROAD|RELATED)\b)?')
+_STANZA = re.compile(r"\[(\w+)\]\s*(!.*)?")
+_QUOTED = re.compile(r'"((?:\\.|[^"\\])*)"\s*(?i:(EXACT|NARROW|BROAD|RELATED)\b)?')
+_ID = re.compile(r"(?:\\.|[^\s!{\\])+")
+_AFTER_NAME = re.compile(r"\s(!.*|\{[\w:/.#-]+ ?=.*\}\s*(!.*)?)$")  # a comment, or qualifiers
+_SYNONYM_TAGS = {"synonym": Scope.RELATED} | {f"{scope.label}_synonym": scope for scope in Scope}
 
 
-def _unescape(text: str) -> str:
-    return " ".join(re.sub(r"\\(.)", r"\1", re.sub(r"\\[nWt]", " ", text)).split())
-
-
-def recognises(text: str) -> bool:
-    return bool(re.search(r"(?m)^\s*\[Term\]", text))
+def recognises(source: LexiconText) -> bool:
+    return bool(re.search(r"(?m)^[ \t]*\[Term\]", source.text))
 
 
 def read(source: LexiconText) -> Lexicon:
-    import obonet
-
-    file, text = source.file, source.text
-    # obonet tells stanzas apart by the blank line before them, which hand-edited files may lack.
-    stanzas = re.sub(r"(?m)^(?=\[\w+\])", "\n", re.sub(r"(?m)^\s*\n|^[ \t]+", "", text))
-    try:
-        graph = obonet.read_obo(io.StringIO(f"ontology: {file.path.stem}\n{stanzas}"), ignore_obsolete=False)
-    except (ValueError, KeyError) as error:
-        raise _malformed(file, text, error) from None
-    live = {term: tags for term, tags in graph.nodes(data=True) if tags.get("is_obsolete") != "true"}
-    labels, loose, definitions = {}, [], {}
-    for term, tags in live.items():
-        if tags.get("name"):
-            synonyms = [found for line in tags.get("synonym", []) if (found := _QUOTED.match(line))]
-            scoped = [(_unescape(found[1]), Scope[found[2] or "RELATED"]) for found in synonyms]
-            labels[term] = [_unescape(tags["name"]), *(text for text, scope in scoped if scope == Scope.EXACT)]
-            loose += [(term, text, scope) for text, scope in scoped if text and scope != Scope.EXACT]
-            if definition := _QUOTED.match(tags.get("def", "")):
-                definitions[term] = _unescape(definition[1])
-    is_a = [
-        (child, parent, Relation.HYPERNYM)
-        for child, parent, kind in graph.edges(keys=True)
-        if kind == "is_a" and child in live and parent in live
-    ]
-    return Lexicon.from_concepts(file.name, labels, is_a, loose_synonyms=loose, definitions=definitions)
+    terms: dict[str, Term] = {}
+    for start, clauses in _term_stanzas(source):
+        id = next((found[0] for _, tag, value in clauses if tag == "id" and (found := _ID.match(value))), None)
+        if id is None:
+            raise source.file.error(start, "this term has no `id`.")
+        term = terms.setdefault(_unescape(id), Term())  # stanzas with one id add up
+        for number, tag, value in clauses:
+            if not _add(term, tag, value):
+                raise source.file.error(number, f"`{tag}` cannot be {value[:60]!r}.")
+    return ontology(source.file.name, terms)
 
 
-def _malformed(file: UserFile, text: str, error: Exception) -> InputError:
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip() and ":" not in line and not line.lstrip().startswith(("[", "!")):
-            return file.error(number, f"OBO expects `tag: value`, not {line[:60]!r}.")
-    return InputError(f"{file.name} is not valid OBO: every term needs an id, and every link a target ({error}).")
+def _term_stanzas(source: LexiconText) -> Iterator[tuple[int, list[tuple[int, str, str]]]]:
+    """Each one's line, and the line, tag and value of its clauses."""
+    start, clauses = 0, list[tuple[int, str, str]]()
+    for number, line in enumerate(map(str.strip, [*source.text.split("\n"), "[End]"]), 1):
+        if line.startswith("[") and (stanza := _STANZA.fullmatch(line)):
+            if start:
+                yield start, clauses
+            start, clauses = number if stanza[1] == "Term" else 0, []
+        elif start and line and not line.startswith("!"):
+            tag, colon, value = line.partition(":")
+            if not colon:
+                raise source.file.error(number, f"OBO expects `tag: value`, not {line[:60]!r}.")
+            clauses.append((number, tag.strip(), value.strip()))
+
+
+def _add(term: Term, tag: str, value: str) -> bool:
+    """False if the value is malformed."""
+    if tag == "name":
+        term.name = _unescape(_AFTER_NAME.sub("", value))
+    elif tag == "is_obsolete":
+        term.is_obsolete = value.lower().startswith("true")
+    elif tag == "def":
+        term.definition = _unescape(found[1] if (found := _QUOTED.match(value)) else value)
+    elif tag == "is_a":
+        if not (found := _ID.match(value)):
+            return False
+        term.parents.append(_unescape(found[0]))
+    elif tag in _SYNONYM_TAGS:
+        if not (found := _QUOTED.match(value)):
+            return False
+        term.synonyms.append((_unescape(found[1]), Scope[found[2].upper()] if found[2] else _SYNONYM_TAGS[tag]))
+    return True
+
+
+def _unescape(text: str) -> str:
+    return " ".join(re.sub(r"\\(.)", lambda found: " " if found[1] in "nWt" else found[1], text).split())

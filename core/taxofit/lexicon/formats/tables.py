@@ -1,128 +1,131 @@
-"""Lexicons as tables: one pair to a row, or one word and its relatives to a line."""
+"""Lexicons as tables: one pair to a row, or a word and a column for each relation."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import numpy as np
 
 from taxofit.errors import InputError
+from taxofit.lexicon.formats.base import LexiconText
+from taxofit.lexicon.formats.columns import Table, find_table, named_roles, relation_columns, stated_table
+from taxofit.lexicon.formats.plain import OTHER_COMMAS, are_terms, flat_lexicon, relation_of
 from taxofit.lexicon.formats.review_table import is_review_header, unmarked
-from taxofit.lexicon.relations import Relation
-from taxofit.lexicon.rules import KNOWN, Rule, make_rule, meaning_of, names_relation
-from taxofit.support.delimited import Row, to_number
-from taxofit.support.unpacking import UserFile
+from taxofit.lexicon.lexicon import Lexicon
+from taxofit.lexicon.rules import Rule, make_rule, relation_in_name
+from taxofit.support.delimited import Row, delimiter_of, read_rows, to_number
 
-_TITLE_ROWS = 10
-_PLAINLY_HEADINGS = re.compile(
-    r"(?i)(word|term|concept|w)[ _]?[2b]\b|source\W+target|(other|second|related)[ _]?(word|term)"
-)
-_PLAINLY_RELATION = re.compile(r"(?i)nym|^syn$|^hyp|is[ _-]?a$|part[ _-]?of|broader|narrower|forbid")
-_RANKS = {Relation.HYPERNYM, Relation.HYPONYM}
-_HEADINGS = {
-    "word": r"(word|term|w|concept|phrase|label|entity|lemma)[12ab]?|[ab]|first|second|other|left|right"
-    r"|source|target|from|to|subject|object|head|tail|headword|(first|second|other|related)(word|term)",
-    "relation": r"rel(ation(ship)?)?(type)?|type|kind|predicate|label",
-    "weight": r"weight|strength|confidence",
-    "margin": r"margin",
-}
+_LINE_BREAK = "\N{SYMBOL FOR NEWLINE}"  # stands for one within a cell
+_BETWEEN_ITEMS = re.compile(rf"[;|\uff1b\u061b{OTHER_COMMAS}{_LINE_BREAK}]| / |(?:(?<!\d),|,(?!\d))(?![^(),]*\))")
+_MOST_SPARE_COLUMNS = 2
+_NOTHING = re.compile(r"(?i)[-\u2013\u2014]*|n/a|#n/a|\[\]")
 
 
-@dataclass
-class Columns:
-    word: int
-    other: int
-    relation: int | str  # a column, or the one relation of the whole file
-    weight: int | None = None
-    margin: int | None = None
+def _rows(source: LexiconText, text: str) -> list[Row]:
+    if delimiter_of(text) in ", " and re.search(f"[{OTHER_COMMAS}]", text):
+        lines = text.split("\n")
+        text = "\n".join(line if "," in line else re.sub(f"[{OTHER_COMMAS}]", ",", line) for line in lines)
+    return read_rows(source.file, text, _LINE_BREAK)
 
 
-def _places(row: Row, kind: str) -> list[int]:
-    names = [re.sub(r"[\W_]", "", cell.lower()) for cell in row.cells]
-    return [place for place, name in enumerate(names) if re.fullmatch(_HEADINGS[kind], name)]
+def _table(source: LexiconText, rows: list[Row]) -> Table | None:
+    relation = source.stated.relation or relation_in_name(source.file.name)
+    if source.stated.columns:
+        return stated_table(rows, source.stated.columns, relation)
+    return find_table(rows, relation) if rows else None
 
 
-def _header_columns(row: Row, file_relation: str | None) -> Columns | None:
-    """Read a row as a header. Headings are words too, so one that could as well be data is not taken for one."""
-    relation, weight, margin = (next(iter(_places(row, kind)), None) for kind in ("relation", "weight", "margin"))
-    words = [place for place in _places(row, "word") if place != relation]
-    related = [place for place, cell in enumerate(row.cells) if names_relation(cell)]
-    if relation is not None and not related and len(row.cells) > 2:
-        free = [place for place, cell in enumerate(row.cells) if cell and place not in (relation, weight, margin)]
-        words = words if len(words) > 1 else free
-        # Columns named 1 and 2 keep their meaning in whatever order they stand.
-        if len(words) > 1 and row.cells[words[0]].endswith("2") and row.cells[words[1]].endswith("1"):
-            words = words[1::-1]
-        return Columns(words[0], words[1], relation, weight, margin) if len(words) > 1 else None
-    if len(words) == 2 and not related and (weight or margin or _PLAINLY_HEADINGS.search(" ".join(row.cells))):
-        return Columns(words[0], words[1], file_relation or "", weight, margin)
-    # A column may be named for its relation: `word, antonym`, or `child, parent`.
-    named = sorted([*words, *related])
-    if related and len(named) == 2 == len(row.cells) - len({weight, margin} - {None}):
-        other, ranks = related[-1], {meaning_of(row.cells[place]) for place in related}
-        if words or not file_relation or meaning_of(file_relation) in ranks & _RANKS:
-            return Columns(sum(named) - other, other, row.cells[other], weight, margin)
-    return None
+def recognises(source: LexiconText) -> bool:
+    if re.search(r'(?m)^[^#\n\t"]*=>', source.head):
+        return False
+    # Without its quotation marks, a table that leaves one open is still known, and its reader can name the line.
+    text = re.sub(r'"[^"\n]*"|"', lambda found: found[0] if len(found[0]) > 1 else "'", "\n".join(source.sample))
+    try:
+        table = _table(source, _rows(source, text))
+    except InputError:
+        return False
+    if table is None:
+        return False
+    if not table.header:
+        return "relation" in table.roles.values() or are_terms([row.cells[:2] for row in table.body])
+    # Where spaces part the cells, a line of prose could pass for a header.
+    widest = max(map(len, [table.header, *(row.cells for row in table.body)]))
+    return delimiter_of(text) != " " or widest == len(table.header) <= len(table.roles) + _MOST_SPARE_COLUMNS
 
 
-def _relation_column(rows: list[Row]) -> int | None:
-    """`child` and `same` end many a list of synonyms, so a column also needs a name that nothing else would have."""
-    sample = [row.cells for row in rows[:100] if len(row.cells) > 1]
-    for place in 2, 1, 0:
-        names = [cells[place] for cells in sample if len(cells) > 2 and names_relation(cells[place])]
-        if 2 * len(names) >= len(sample) and (len(names) > 3 or any(map(_PLAINLY_RELATION.search, names))):
-            return place
-    return None
-
-
-def _fits(columns: Columns, header: Row, body: list[Row]) -> bool:
-    """Whether a supposed relation column is one: `kind, type, sort` is a list of synonyms."""
-    cells = (dict(enumerate(row.cells)).get(int(columns.relation), "") for row in body[:100])
-    return "rel" in header.cells[int(columns.relation)].lower() or any(map(names_relation, cells))
-
-
-def find_table(rows: list[Row], file_relation: str | None) -> tuple[Columns, list[Row]] | None:
-    """The columns and the body of a table of pairs, or None if rows are plain lists of words."""
-    relation_place = _relation_column(rows)
-    for place, row in enumerate(rows[:_TITLE_ROWS]):
-        if columns := _header_columns(row, file_relation):
-            body = [later for later in rows[place + 1 :] if later.cells != row.cells]
-            if is_review_header(row.cells):
-                body = [Row(line, list(map(unmarked, cells))) for line, cells in body]
-            if _fits(columns, row, body) if isinstance(columns.relation, int) else relation_place is None:
-                return columns, body
-        elif relation_place is not None and len(row.cells) > 2 and names_relation(row.cells[relation_place]):
-            break
-    if relation_place is not None:
-        body = rows[next(place for place, row in enumerate(rows) if len(row.cells) > 2) :]
-        word, other = sorted({0, 1, 2} - {relation_place})
-        weighted = any(len(row.cells) > 3 and to_number(row.cells[3]) is not None for row in body[:100])
-        return Columns(word, other, relation_place, 3 if weighted else None), body
-    if all(len(row.cells) == 3 and to_number(row.cells[2]) is not None for row in rows) and any(
-        not row.cells[2].isdigit() for row in rows
-    ):
-        return Columns(0, 1, file_relation or "", weight=2), rows
-    return None
-
-
-def table_rules(file: UserFile, columns: Columns, rows: list[Row]) -> list[Rule]:
-    if columns.relation == "":
-        raise unnamed_relation(file)
-    rules = []
-    for line, cells in rows:
+def read(source: LexiconText) -> Lexicon:
+    file, rows = source.file, _rows(source, source.text)
+    table = _table(source, rows)
+    held = set(table.roles.values()) if table else set()
+    if not table or "word" not in held or not ("other" in held or relation_columns(table.roles)):
+        start = rows[0].cells[:8] if rows else []
+        raise InputError(
+            f"{file.name} does not say which columns hold the words: it starts with {start}. "
+            "Head them word1, word2 and relation, or state its `columns`."
+        )
+    read_as = {"relation": relation_of(source)} if "other" in held and "relation" not in held else {}
+    reader, rules = _RowReader(table, read_as.get("relation")), list[Rule]()
+    for line, cells in table.body:
         try:
-            rules.append(_rule(columns, dict(enumerate(cells))))
+            rules += reader.rules(list(map(unmarked, cells)) if reader.is_marked else cells)
         except InputError as error:
             raise file.error(line, str(error)) from None
-    return rules
+    skipped = {"titles and repeated headers, skipped": len(rows) - len(table.body) - bool(table.header)}
+    lexicon = flat_lexicon(source, rules, read_as | {"columns": named_roles(table)}, skipped)
+    if unread := [cell for place, cell in enumerate(table.header) if cell and place not in table.roles]:
+        lexicon.notes.append(f"columns that were not read: {', '.join(unread[:20])}")
+    return lexicon
 
 
-def _rule(columns: Columns, cells: dict[int | None, str]) -> Rule:
-    word, other = cells.get(columns.word), cells.get(columns.other)
-    relation = columns.relation if isinstance(columns.relation, str) else cells.get(columns.relation)
-    if not (word and other and relation):
-        raise InputError(f"a row needs two words and a relation, but has {list(cells.values())[:5]}.")
-    weight = _number(cells.get(columns.weight), "weight", 1.0, 1000)
-    return make_rule(word, other, relation, weight, _number(cells.get(columns.margin), "margin", np.nan, 2))
+class _RowReader:
+    def __init__(self, table: Table, relation: str | None) -> None:
+        self.is_marked = is_review_header(table.header)
+        self._relation, self._related = relation, relation_columns(table.roles)
+        self._places = {role: place for place, role in table.roles.items()}
+        self._lists = {place for place in self._related if _holds_lists(table, place)}
+        self._width = len(table.header)
+
+    def rules(self, row: list[str]) -> Iterator[Rule]:
+        cells = {role: _one_line(row[place]) for role, place in self._places.items() if place < len(row)}
+        weight = _number(cells.get("weight"), "weight", 1.0, 1000)
+        margin = _number(cells.get("margin"), "margin", np.nan, 2)
+        relatives = list(self._relatives(row))
+        if "other" in self._places:
+            relatives.append((cells.get("other", ""), self._relation or cells.get("relation", "")))
+        for other, relation in relatives:
+            if not (cells.get("word") and other and relation):
+                raise InputError(f"a row needs two words and a relation, but has {row[:5]}.")
+            yield make_rule(cells["word"], other, relation, weight, margin)
+
+    def _relatives(self, row: list[str]) -> Iterator[tuple[str, str]]:
+        related = self._related
+        if related and len(row) > self._width > 0:  # a list that ran on into further cells
+            if len(set(related.values())) > 1 or self._width - 1 not in related:
+                raise InputError(f"{len(row)} cells have {self._width} headings. Put each list in quotation marks.")
+            related = related | dict.fromkeys(range(self._width, len(row)), related[self._width - 1])
+        for place, relation in related.items():
+            cell = row[place] if place < len(row) else ""
+            for item in _items(cell) if place in self._lists else [_one_line(cell)]:
+                if not _NOTHING.fullmatch(item):
+                    yield item, relation
+
+
+def _one_line(cell: str) -> str:
+    return " ".join(cell.replace(_LINE_BREAK, " ").split()) if _LINE_BREAK in cell else cell
+
+
+def _holds_lists(table: Table, place: int) -> bool:
+    """Under a plural heading they are lists. Under another, `Korea, Republic of` may well be one term."""
+    if any(re.search(r"(?i)s\b|children|list|[eiы词語]$", heading) for heading in table.header[place : place + 1]):
+        return True
+    cells = [cell for row in table.body[:200] for cell in row.cells[place : place + 1] if cell]
+    is_ranked = table.roles[place] not in ("synonym", "antonym")
+    return not is_ranked and 3 * sum(len(_items(cell)) > 1 for cell in cells) >= len(cells)
+
+
+def _items(cell: str) -> list[str]:
+    if cell.startswith(("['", '["')) and cell.endswith("]"):  # as pandas saves a list
+        return [single or double for single, double in re.findall("'([^']*)'|\"([^\"]*)\"", cell)]
+    return [item.strip() for item in _BETWEEN_ITEMS.split(cell)]
 
 
 def _number(cell: str | None, name: str, default: float, most: float) -> float:
@@ -131,15 +134,3 @@ def _number(cell: str | None, name: str, default: float, most: float) -> float:
     if (number := to_number(cell)) is None or not 0 <= number <= most:
         raise InputError(f"the {name} {cell!r} is not a number from 0 to {most}.")
     return number
-
-
-def list_rules(rows: list[Row], relation: str) -> list[Rule]:
-    """The first word of a line pairs with each later one."""
-    return [make_rule(cells[0], other, relation) for _, cells in rows for other in cells[1:] if cells[0] and other]
-
-
-def unnamed_relation(file: UserFile) -> InputError:
-    return InputError(
-        f"{file.name} does not say how its words are related. Add a `relation` column, or put one "
-        f"relation in the file's name, as in antonyms.txt. The relations are {KNOWN}."
-    )

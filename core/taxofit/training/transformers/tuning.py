@@ -17,9 +17,9 @@ from taxofit.training.device import has_bfloat16
 from taxofit.training.tokens import one_cycle
 from taxofit.training.transformers.transformer import Transformer
 
-_TOKEN_RATE = 5  # times the rate of the layers, since each token is seen in few steps
+_TOKEN_RATE = 12  # times the rate of the layers, since each token is seen in few steps
 _WORD_WEIGHT, _HOLD_WEIGHT, _SHAPE_WEIGHT = 2.0, 2.0, 30.0
-_PASSAGE_WEIGHT = 0.3
+_PASSAGE_WEIGHT, _SUBJECT_WEIGHT = 0.8, 0.25
 _MOST_PADDING = 120  # tokens in a batch: about what one more pass through the layers would cost
 
 
@@ -36,8 +36,10 @@ class Step(NamedTuple):
     far: Sequence[str]
     margins: Floats
     floors: Floats
+    subjects: Floats  # where the middle of a text and its opposite must stay; zeros where `far` is no opposite
     words: Targets  # where the fit of the table put them
-    ordinary: Targets  # where they were; the last is a long passage
+    ordinary: Targets  # where they were
+    passages: Targets  # likewise
 
 
 class Tuner:
@@ -80,23 +82,30 @@ class Tuner:
         return self._source.with_model(model)
 
     def _losses(self, step: Step) -> dict[str, Tensor]:
-        groups = step.texts, step.near, step.far, step.words.texts, step.ordinary.texts
+        kept = step.words, step.ordinary, step.passages
+        groups = step.texts, step.near, step.far, *(each.texts for each in kept)
         vectors = self._centred(self._vectors([text for group in groups for text in group]))
-        texts, near, far, words, ordinary = vectors.split([len(group) for group in groups])
-        margins, floors, word_targets, originals = (
-            torch.as_tensor(array, device=self._device)
-            for array in (step.margins, step.floors, step.words.vectors, step.ordinary.vectors)
-        )
-        closeness, originals = vecdot(texts, near), self._centred(originals)
+        texts, near, far, words, ordinary, passages = vectors.split([len(group) for group in groups])
+        margins, floors, subjects = (self._tensor(each) for each in (step.margins, step.floors, step.subjects))
+        word_targets, originals, passage_targets = (self._centred(self._tensor(each.vectors)) for each in kept)
+
+        closeness = vecdot(texts, near)
         contrast = relu(margins + vecdot(texts, far) - closeness) + relu(floors - closeness)
-        distances = 1 - vecdot(ordinary, originals)
-        hold = distances.mean() + _PASSAGE_WEIGHT * distances[-1]
-        shape = (ordinary @ ordinary.T - originals @ originals.T).square().mean()
+        strayed = (1 - vecdot(normalize(texts + far), self._centred(subjects))) * subjects.any(dim=1)
+        preservation = (
+            _HOLD_WEIGHT * (1 - vecdot(ordinary, originals)).mean()
+            + _SHAPE_WEIGHT * (ordinary @ ordinary.T - originals @ originals.T).square().mean()
+            + _PASSAGE_WEIGHT * (1 - vecdot(passages, passage_targets)).sum()
+            + _SUBJECT_WEIGHT * strayed.mean()
+        )
         return {
             "contrast": contrast.mean(),
-            "words": _WORD_WEIGHT * (1 - vecdot(words, self._centred(word_targets))).mean(),
-            "preservation": self._preservation * (_HOLD_WEIGHT * hold + _SHAPE_WEIGHT * shape),
+            "words": _WORD_WEIGHT * (1 - vecdot(words, word_targets)).mean(),
+            "preservation": self._preservation * preservation,
         }
+
+    def _tensor(self, array: Floats) -> Tensor:
+        return torch.as_tensor(array, device=self._device)
 
     def _centred(self, vectors: Tensor) -> Tensor:
         return normalize(normalize(vectors) - self._centre)

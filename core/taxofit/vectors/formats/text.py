@@ -1,6 +1,6 @@
 """Rows of text: GloVe, word2vec and fastText's .vec."""
 
-import os
+import re
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,14 +13,15 @@ import pyarrow.compute as pc
 from taxofit.errors import LimitError
 from taxofit.settings import MIB, Settings
 from taxofit.support.arrays import Floats
+from taxofit.support.cpus import usable_cpus
 from taxofit.support.unpacking import UserFile
 from taxofit.vectors.embeddings import UNUSABLE, Block, first_unusable, squared_lengths
-from taxofit.vectors.layout import DECIMAL, Layout
+from taxofit.vectors.layout import DECIMAL, ROW_NUMBER, Layout, word_first
 
 
 def text_rows(file: UserFile, stream: IO[bytes], layout: Layout, max_words: int | None) -> Iterator[Block]:
     """Parse blocks of lines on several threads, and yield them in order."""
-    threads = min(os.cpu_count() or 1, 8)
+    threads = min(usable_cpus(), 8)
     pending: deque[Future[Block]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for first_line, lines in _lines(file, stream, layout.first_line):
@@ -53,6 +54,15 @@ def _lines(file: UserFile, stream: IO[bytes], first_line: int) -> Iterator[tuple
 
 
 def _parse(file: UserFile, layout: Layout, first_line: int, lines: list[bytes]) -> Block:
+    if layout.word_last:
+        lines = [word_first(line, layout.numbered) for line in lines]
+    if layout.numbered:
+        lines = [re.sub(ROW_NUMBER, b"", line) for line in lines]
+    words, vectors = _words_and_numbers(file, layout, first_line, lines)
+    return Block(list(map(_unquoted, words)) if layout.quoted else words, vectors)
+
+
+def _words_and_numbers(file: UserFile, layout: Layout, first_line: int, lines: list[bytes]) -> Block:
     """Nearly every file has a word, then numbers, with single spaces. Only other lines need care."""
     parts = [line.rstrip().partition(b" ") for line in lines]
     if (vectors := _to_floats([numbers for _, _, numbers in parts], layout.dimensions)) is not None:
@@ -96,7 +106,12 @@ def _split(file: UserFile, layout: Layout, number: int, line: bytes) -> tuple[by
         )
     word = line[: len(word)].strip()
     if layout.separator != b" " and len(word) > 2 and word.startswith(b'"') and word.endswith(b'"'):
-        word = word[1:-1].replace(b'""', b'"')
+        word = word if layout.quoted else _unquoted(word)
     elif layout.separator != b" " and (layout.separator in word or word.endswith(b'"')) and len(word) > 1:
         raise file.error(number, f"expected one word and {layout.dimensions} numbers. Look for a stray separator.")
     return word, b" ".join(numbers).replace(b",", b".").replace(b'"', b"")
+
+
+def _unquoted(word: bytes) -> bytes:
+    """R escapes a quotation mark with a backslash, and a spreadsheet doubles it."""
+    return re.sub(rb'[\\"]"', b'"', word[1:-1]) if len(word) > 2 and word[:1] == word[-1:] == b'"' else word
