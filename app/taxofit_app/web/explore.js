@@ -1,104 +1,145 @@
-import { allOf, api, curl } from "./api.js";
+import { amend, go } from "./address.js";
+import { api, curl } from "./api.js";
 import { movementMap } from "./charts.js";
-import { button, element, fill, find, onSubmit, option, showIn } from "./dom.js";
-import { modelName } from "./models.js";
+import { answerIn, button, cell, element, errorText, find, numberCell, onSubmit, reveal, showIn, tag } from "./dom.js";
+import { RELATIONS } from "./wording.js";
 
-const chooser = find("#model");
 const wordForm = find("#word-form");
+let model;
+let wasAsked = false;
 
-const ask = (route, query) => api(route, { query: { ...query, model: chooser.value } });
-const beforeAndAfter = (route, query) => Promise.all(["original", "fitted"].map((space) => ask(route, { ...query, space })));
+const ask = (route, query) => api(route, { query });
+const inBothSpaces = (produce) => Promise.all(["original", "fitted"].map(produce));
+const paragraph = (...content) => element("p", {}, content);
+const change = (before, after) => element("div.figure", {}, element("span.before", {}, before), " → ", element("span.after", {}, after));
+
+function explore(word) {
+  wasAsked = true;
+  go({ word });
+}
 
 function copyAsCurl(route, query) {
   return button("link.action", "Copy as curl", async ({ target }) => {
-    const command = curl(route, { ...query, model: chooser.value });
     try {
-      await navigator.clipboard.writeText(command);
+      await navigator.clipboard.writeText(curl(route, query));
       target.textContent = "Copied";
     } catch {
-      target.replaceWith(element("input", { value: command, readonly: true, "aria-label": "curl command" }));
+      target.replaceWith(element("input", { value: curl(route, query), readonly: true, "aria-label": "curl command" }));
     }
   });
 }
 
-const formNotes = ({ forms }) =>
-  Object.values(forms)
-    .filter(({ match }) => match !== "exact")
-    .map(({ form }) => element("p", {}, `Using “${form}”.`));
+// A suggestion takes the place of the word that the error names.
+const withSuggestions = (form) => (error) => {
+  const inputs = [...form.querySelectorAll("input[name]")];
+  const wrong = inputs.find(({ value }) => ["'", '"'].some((mark) => error.detail?.includes(`for ${mark}${value.trim()}${mark}`))) ?? inputs[0];
+  const choose = (word) => () => {
+    wrong.value = word;
+    form.requestSubmit();
+  };
+  const choices = (error.suggestions ?? []).map((word) => button("quiet", word, choose(word)));
+  return element("div", {}, errorText(error), choices.length > 0 && [paragraph("Did you mean:"), element("div.row", {}, choices)]);
+};
+
+function formNote({ form, match, skipped = [] }) {
+  if (match === "encoded") return paragraph(`“${form}” is not in the vocabulary, so its vector is a guess from its pieces.`);
+  return match !== "exact" && paragraph(`Using “${form}”.`, skipped.length > 0 && ` Unknown, and left out: ${skipped.join(", ")}.`);
+}
+
+const formNotes = ({ forms }) => Object.values(forms).map(formNote);
+
+function relationTag({ relation, stated }) {
+  if (!Object.hasOwn(RELATIONS, relation)) return null;
+  const title = `It ${RELATIONS[relation]}. ${stated ? "A lexicon says so." : "This is a guess from the vectors."}`;
+  return stated ? tag(relation, relation, title) : tag(`${relation}.guessed`, `${relation}?`, title);
+}
 
 function wordTable(results) {
-  const rows = results.map(({ word, score, relation, stated }) => {
-    const title = stated ? "Stated by a lexicon" : "A guess from the vectors";
-    const tag = relation && relation !== "unrelated" && element(`span.tag.${relation}${stated ? "" : ".guessed"}`, { title }, stated ? relation : `${relation}?`);
-    return element("tr", {}, element("td", {}, button("link", word, () => showNeighbors(word))), element("td", {}, tag), element("td.number", {}, score.toFixed(2)));
-  });
-  return element("table", {}, rows);
+  const row = (each) => element("tr", {}, cell(button("link", each.word, () => explore(each.word))), cell(relationTag(each)), numberCell(each.score?.toFixed(2)));
+  return element("table", {}, results.map(row));
 }
 
-function showNeighbors(word) {
-  wordForm.elements.word.value = word;
-  const query = { word, include_antonyms: true };
-  return showIn(find("#neighbors"), async () => {
-    const before = await ask("neighbors", { ...query, space: "original" });
-    const [after, { points }] = await Promise.all([ask("neighbors", query), ask("movement", { word })]);
-    const card = (...content) => element("div.card", {}, content);
-    return [
-      card(element("h2.before", {}, "Before"), wordTable(before.results), element("small", {}, "A label with a question mark is a guess.")),
-      card(element("h2.after", {}, "After"), wordTable(after.results), formNotes(after), copyAsCurl("neighbors", query)),
-      card(
-        element("h2", {}, "How they moved"),
-        movementMap(after.forms.word.form, points),
-        element("small", {}, element("b.before", {}, "● before "), element("b.after", {}, " ● after. "), "Nearer the centre is more similar."),
-      ),
-    ];
-  });
+function legend(results) {
+  const shown = Object.entries(RELATIONS).filter(([name]) => results.some(({ relation }) => relation === name));
+  return paragraph(element("small", {}, shown.map(([name, meaning]) => `A${name === "antonym" ? "n" : ""} ${name} ${meaning}. `), "A question mark means a guess. The number is the cosine, up to 1."));
 }
 
-const change = (before, after) => element("div.figure", {}, element("span.before", {}, before), " → ", element("span.after", {}, after));
+async function neighbors(word, id) {
+  const query = { word, include_antonyms: true, model: id };
+  const after = await ask("neighbors", query);
+  // Only a tuned transformer reads a negation, so there may be no before.
+  const [before, movement] = await Promise.allSettled([ask("neighbors", { ...query, space: "original" }), ask("movement", { word, model: id })]);
+  const card = (...content) => element("div.card", {}, content);
+  const key = element("small", {}, element("b.before", {}, "● before "), element("b.after", {}, " ● after. "), "Nearer the centre is more similar.");
+  return [
+    card(element("h2.before", {}, "Before"), before.value ? wordTable(before.value.results) : errorText(before.reason)),
+    card(element("h2.after", {}, "After"), wordTable(after.results), formNotes(after), legend([...after.results, ...(before.value?.results ?? [])]), copyAsCurl("neighbors", query)),
+    movement.value && card(element("h2", {}, "How they moved"), movementMap(after.forms.word.form, movement.value.points), key),
+  ];
+}
 
 const questions = {
   async similarity(query) {
-    const [before, after] = await beforeAndAfter("similarity", query);
-    return [change(before.similarity.toFixed(2), after.similarity.toFixed(2)), element("p", {}, "Cosine, before and after."), formNotes(after)];
+    const [before, after] = await inBothSpaces((space) => ask("similarity", { ...query, space }));
+    return [change(before.similarity.toFixed(2), after.similarity.toFixed(2)), paragraph("The cosine, from −1 to 1, before and after fitting."), formNotes(after)];
   },
   async entailment(query) {
-    const after = await ask("entailment", query);
-    const verdict = ({ entails, direction }) => (entails === null ? "cannot tell" : { forward: "yes", reverse: "the reverse", none: "no" }[direction]);
-    const basis = after.entails !== null && element("p", {}, after.stated ? "Stated by a lexicon." : "A guess: no lexicon states it.");
-    const details = [basis, after.chain.length > 0 && element("p", {}, after.chain.join(" → ")), formNotes(after)];
-    if (after.hyperscore === null) return [element("div.figure.after", {}, verdict(after)), details];
-    const before = await ask("entailment", { ...query, space: "original" });
-    const scores = `HyperScore ${before.hyperscore.toFixed(2)}, then ${after.hyperscore.toFixed(2)}.`;
-    return [change(verdict(before), verdict(after)), element("p", {}, scores), details];
+    const answer = await ask("entailment", query);
+    const verdict = answer.entails === null ? "cannot tell" : { forward: "yes", reverse: "no, the reverse", none: "no" }[answer.direction];
+    const isGuess = answer.entails !== null && !answer.stated;
+    return [
+      element("div.figure.after", {}, isGuess ? `probably ${verdict}` : verdict),
+      answer.entails !== null && paragraph(isGuess ? "A guess: no lexicon states it." : "Stated by a lexicon."),
+      answer.chain.length > 0 && paragraph(answer.chain.join(" → ")),
+      answer.hyperscore !== null && paragraph(`HyperScore ${answer.hyperscore.toFixed(2)}. It is the higher, the closer the two are and the broader the second is.`),
+      formNotes(answer),
+    ];
   },
   async analogy(query) {
     const answer = await ask("analogy", { ...query, k: 4 });
-    const how = `In the ${answer.space} space${answer.relation ? `, favouring a ${answer.relation}` : ""}.`;
-    return [wordTable(answer.results), element("p", {}, how), formNotes(answer)];
+    const how = answer.relation ? `, favouring what is to ${query.c} as a ${answer.relation}` : "";
+    return [wordTable(answer.results), paragraph(`Guesses from the ${answer.space} vectors${how}.`), formNotes(answer)];
   },
 };
 
 for (const [route, answer] of Object.entries(questions)) {
-  onSubmit(find(`#${route}`), (query) => showIn(find(`#${route} output`), async () => [await answer(query), copyAsCurl(route, query)]));
+  const form = find(`#${route}`);
+  onSubmit(form, (words) => {
+    const query = { ...words, model: model.id };
+    answerIn(form.querySelector("output"), async () => [await answer(query), copyAsCurl(route, query)], withSuggestions(form));
+  });
 }
-onSubmit(wordForm, ({ word }) => showNeighbors(word));
 
-async function startOver() {
-  for (const output of document.querySelectorAll("#explorer output")) fill(output);
-  const { moved_most } = await api(`models/${chooser.value}/report`);
+onSubmit(find("#sentences"), ({ a, b }) =>
+  answerIn(find("#sentences output"), async () => {
+    const { id, method } = model;
+    const cosines = await inBothSpaces(async (space) => {
+      const [first, second] = (await api("v1/embeddings", { json: { model: id, input: [a, b], space } })).data.map((row) => row.embedding);
+      if (!first.some(Boolean) || !second.some(Boolean)) throw new Error(`The model knows no word of the ${first.some(Boolean) ? "second" : "first"} sentence.`);
+      return first.reduce((sum, number, place) => sum + number * second[place], 0).toFixed(2);
+    });
+    const limit = method !== "df-encoder" && " This model adds up words, so it reads neither their order nor a negation. The method df-encoder does.";
+    return [change(...cosines), paragraph("The cosine, before and after fitting.", limit)];
+  }),
+);
+
+onSubmit(wordForm, ({ word }) => explore(word.trim()));
+
+async function firstWord(id) {
   const example = wordForm.elements.word.placeholder;
-  const { results } = await api("vectors", { method: "POST", json: { model: chooser.value, items: [{ word: example }] } });
-  await showNeighbors(wordForm.elements.word.value || (results[0].error ? moved_most[0].word : example));
+  const [{ moved_most }, { results }] = await Promise.all([api(`models/${id}/report`), api("vectors", { json: { model: id, items: [{ word: example }] } })]);
+  return results[0].forms?.word.match === "exact" ? example : (moved_most[0]?.word ?? example);
 }
-chooser.addEventListener("change", () => startOver().catch((error) => showIn(find("#neighbors"), () => Promise.reject(error))));
 
-export async function showExplorer(wanted) {
-  const models = await allOf("models");
-  find("#no-models").hidden = models.length > 0;
-  find("#explorer").hidden = models.length === 0;
-  if (!models.length) return;
-  const chosen = [wanted, chooser.value].find((id) => models.some((model) => model.id === id));
-  fill(chooser, models.map((model) => option(model.id, [modelName(model), ...model.aliases].join(" · "))));
-  chooser.value = chosen ?? (models.find((model) => model.aliases.includes("default")) ?? models[0]).id;
-  await startOver();
+export function showExplorer(chosen, place) {
+  model = chosen;
+  const [node, input, asked] = [find("#neighbors"), wordForm.elements.word, wasAsked];
+  wasAsked = false;
+  input.value = place.word ?? "";
+  const produce = async () => {
+    const word = place.word ?? (await firstWord(chosen.id));
+    if (!place.word && !input.value && model === chosen && !find("#explore-view").hidden) amend({ word: (input.value = word) });
+    return neighbors(word, chosen.id);
+  };
+  showIn(node, produce, withSuggestions(wordForm)).then(() => asked && reveal(wordForm));
 }
