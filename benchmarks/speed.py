@@ -27,7 +27,7 @@ from taxofit.lexicon.pairs import ends, only
 from taxofit.lexicon.relations import Relation
 from taxofit.methods import METHODS
 from taxofit.model import data_of
-from taxofit.support.arrays import blocks, pair_cosines
+from taxofit.support.arrays import blocks, cosine, pair_cosines
 from taxofit.training.device import choose_device
 
 
@@ -176,8 +176,9 @@ def transformer(source, folder):
     words = words[:: len(words) // 8000]
     encoder, peer = Transformer(name, download(name), choose_device()), SentenceTransformer(name)
     peer.encode(words[:100])
-    ours, _ = timed(lambda: encoder.embed(words))
-    report("transformer to static vectors", ours, timed(lambda: peer.encode(words))[0])
+    for kind, texts in {"words": words, "sentences": ENGLISH.sentences()[::25]}.items():
+        (ours, found), (theirs, expected) = (timed(lambda: embed(texts)) for embed in (encoder.embed, peer.encode))
+        report(f"transformer, {len(texts):,} {kind}", ours, theirs, note=f"cosine {cosine(found, expected).min():.4f}")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from taxofit_app.client import Client
 
 _SOURCE = "hf:sentence-transformers/all-MiniLM-L6-v2"
-_MENTIONS = "you charged me twice", "my package is overdue", "I dropped it and the glass is smashed"
+_MENTIONS = "you charged me twice", "the shipment is a week overdue", "I dropped it and smashed the display"
 _SERVICE_SETTINGS = "DATABASE_URL", "BROKER_URL", "API_KEYS", "READ_KEYS", "HF_MODELS"
 
 

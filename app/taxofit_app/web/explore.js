@@ -91,13 +91,13 @@ const questions = {
       element("div.figure.after", {}, isGuess ? `probably ${verdict}` : verdict),
       answer.entails !== null && paragraph(isGuess ? "A guess: no lexicon states it." : "Stated by a lexicon."),
       answer.chain.length > 0 && paragraph(answer.chain.join(" → ")),
-      answer.hyperscore !== null && paragraph(`HyperScore ${answer.hyperscore.toFixed(2)}. It is the higher, the closer the two are and the broader the second is.`),
+      answer.hyperscore !== null && paragraph(`HyperScore ${answer.hyperscore.toFixed(2)}. It is high when the words are close and the second is broader.`),
       formNotes(answer),
     ];
   },
   async analogy(query) {
     const answer = await ask("analogy", { ...query, k: 4 });
-    const how = answer.relation ? `, favouring what is to ${query.c} as a ${answer.relation}` : "";
+    const how = answer.relation ? `, favouring each ${answer.relation} of ${query.c}` : "";
     return [wordTable(answer.results), paragraph(`Guesses from the ${answer.space} vectors${how}.`), formNotes(answer)];
   },
 };

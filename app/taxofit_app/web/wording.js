@@ -45,7 +45,7 @@ export const count = (number, noun) => `${number.toLocaleString()} ${noun}${numb
 
 export const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
-export const fitOf = (vectors, lexicons) => `${vectors.replace(/^hf:/, "")}${lexicons.length ? ` fitted to ${lexicons.join(" + ")}` : ""}`;
+export const fitOf = (vectors, lexicons) => `${vectors.replace(/^hf:(.*\/)?/, "")}${lexicons.length ? ` fitted to ${lexicons.join(" + ")}` : ""}`;
 
 // Two fits of one file differ only in their ids.
 export const modelName = ({ id, embeddings, method, lexicons }) => `${fitOf(embeddings, lexicons)}, ${method} (${id.split("-")[0].slice(-4)})`;

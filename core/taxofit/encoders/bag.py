@@ -11,7 +11,7 @@ from scipy import sparse
 from taxofit.choices import LONGEST_TEXT
 from taxofit.support.arrays import Floats, Ints, blocks, lengths, spans
 
-_TEXTS_AT_ONCE = 32_768
+_TEXTS_AT_ONCE = 131_072
 
 
 class Encoder(Protocol):

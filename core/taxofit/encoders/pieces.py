@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from tokenizers import Regex, Tokenizer, normalizers
+from tokenizers import Regex, Tokenizer, models, normalizers
 
 from taxofit.encoders.bag import BagOfTokens, Splitter
 from taxofit.support.arrays import Floats, Ints, lengths
@@ -25,11 +25,22 @@ _RESPELLINGS = {
 class PieceSplitter(Splitter):
     def __init__(self, tokenizer: Tokenizer) -> None:
         self.tokenizer, self.size = tokenizer, tokenizer.get_vocab_size()
+        self._is_word_piece = isinstance(tokenizer.model, models.WordPiece)
 
     def units(self, text: str) -> list[str]:
         return text.split() if text.isascii() else text.encode(errors="ignore").decode().split()
 
     def tokens_of(self, units: list[str]) -> list[list[int]]:
+        whole = [self._whole_token(unit) for unit in units]
+        cut = iter(self._cut([unit for unit, token in zip(units, whole, strict=True) if token is None]))
+        return [next(cut) if token is None else [token] for token in whole]
+
+    def _whole_token(self, unit: str) -> int | None:
+        """WordPiece takes the longest token first, so a plain word that is one needs no tokenising."""
+        is_plain = self._is_word_piece and unit.isascii() and unit.isalpha()
+        return self.tokenizer.token_to_id(unit.lower()) if is_plain else None
+
+    def _cut(self, units: list[str]) -> list[list[int]]:
         if len(units) < 64:  # waking the tokenizer's threads would take longer than the work
             return [self.tokenizer.encode(unit, add_special_tokens=False).ids for unit in units]
         return [each.ids for each in self.tokenizer.encode_batch_fast(units, add_special_tokens=False)]

@@ -43,6 +43,7 @@ class Inputs:
 def load_inputs(spec: JobSpec, given: Given, progress: Progress) -> Inputs:
     files = _default_lexicons(spec) if spec.lexicons is None else spec.lexicon_files()
     lexicons = [_lexicon(spec, file, given) for file in files]
+    lexicons.sort(key=lambda lexicon: lexicon.least_cosine is None)  # so loose a one must win no conflict
     language = _stated_language(spec, lexicons)
     if spec.embeddings.startswith("hf:"):
         from taxofit.pipeline.transformer_source import transformer_embeddings  # transformers is slow to import

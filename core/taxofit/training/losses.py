@@ -108,10 +108,10 @@ def _sum_by_row(rows: Tensor, vectors: Tensor, parts: list[tuple[Tensor, Tensor,
     """Each part adds weight · vectors[source] to the gradient of rows[target]."""
     targets, sources, weights = (torch.cat([part.flatten() for part in column]) for column in zip(*parts, strict=True))
     targets, order = rows.index_select(0, targets).sort(stable=True)
-    run = (targets[1:] != targets[:-1]).cumsum(0)  # of each target but the first, among the distinct ones
-    count = len(rows) if runs_ahead(rows.device) else int(run[-1]) + 1
-    starts = torch.searchsorted(run, torch.arange(count, device=rows.device)) + 1
-    starts[0] = 0
+    is_first = targets != targets.roll(1)
+    is_first[0] = True
+    count = len(rows) if runs_ahead(rows.device) else int(is_first.sum())
+    starts = torch.nonzero_static(is_first, size=count, fill_value=len(targets))[:, 0]
     weights = weights.index_select(0, order)
     sums = embedding_bag(sources.index_select(0, order), vectors, starts, mode="sum", per_sample_weights=weights)
     return targets.index_select(0, starts.clamp(max=len(targets) - 1)), sums

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize, relu
+from torch.nn.functional import embedding, normalize, relu
 
 from taxofit.support.arrays import Floats, Ints, blocks
 from taxofit.training.engine import OnEpoch, compact
@@ -74,7 +74,7 @@ def train_subspaces(vectors: Floats, plan: SubspacePlan, seed: int, device: torc
             groups = 1 if len(pairs) % _GROUP else len(pairs) // _GROUP
             sampled = random.integers(len(rows), size=(groups, plan.negatives))
             used = [torch.as_tensor(part, device=device).long() for part in (*pairs.T.reshape(2, groups, -1), sampled)]
-            a, b, negatives = gathered = [table[part].requires_grad_() for part in used]
+            a, b, negatives = gathered = [embedding(part, table).requires_grad_() for part in used]
             loss = subspace_loss(relation, weights, a, b, negatives, plan.negative_weight).sum()
             optimiser.step(loss * plan.weights[relation], plan.rate)
             for part, leaf in zip(used, gathered, strict=True):

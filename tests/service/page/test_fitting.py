@@ -126,7 +126,7 @@ def test_a_transformer_is_fitted_to_its_end(page, cluster, toy_files, monkeypatc
         page.get_by_role("link", name="See what changed").click(timeout=240_000)
 
     expect(page.get_by_role("heading", name="How they moved")).to_be_visible()
-    expect(page.locator("#model")).to_contain_text("org/model fitted to terms.csv")
+    expect(page.locator("#model")).to_contain_text("model fitted to terms.csv")
 
 
 @pytest.fixture

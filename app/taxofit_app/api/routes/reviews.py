@@ -18,7 +18,7 @@ from taxofit_app.api.service import Heavy, attachment, service
 router = APIRouter(tags=["reviews"])
 
 _FILE: dict[int | str, Any] = {200: {"content": {"text/plain": {}, "text/csv": {}, "text/tab-separated-values": {}}}}
-_Terms = Annotated[list[str] | None, Field(description="The words of your documents. Common words if absent.")]
+_TERMS = "The words of your documents. Common words if absent."
 
 
 class SuggestedRule(BaseModel):
@@ -34,7 +34,7 @@ class SuggestedRule(BaseModel):
 
 class Review(BaseModel):
     format: Literal["solr", "lexicon"]
-    terms: _Terms = None
+    terms: list[str] | None = Field(None, description=_TERMS)
     accepted: list[SuggestedRule] = []
     rejected: list[SuggestedRule] = []
 
@@ -56,7 +56,10 @@ async def link_to_file(
 
 @router.post("/models/{id}/suggestions", response_model=list[SuggestedRule])
 async def suggestions(
-    request: Request, id: str, place: Heavy, terms: Annotated[_Terms, Body(embed=True)] = None
+    request: Request,
+    id: str,
+    place: Heavy,
+    terms: Annotated[list[str] | None, Body(embed=True, description=_TERMS)] = None,
 ) -> Any:
     """The rows of the `suggestions` export."""
     _, data = await service(request).models.get(id)

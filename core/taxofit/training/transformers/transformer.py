@@ -1,6 +1,7 @@
 """Run a transformer over texts, for a vector of each text or of the words in it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from copy import copy, deepcopy
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,7 @@ from taxofit.choices import Pooling
 from taxofit.errors import InputError
 from taxofit.support.arrays import Floats, Ints, Mask, blocks
 from taxofit.training.device import has_bfloat16
+from taxofit.training.transformers.cpu_speed import AttentionInFloat32, in_lanes
 from taxofit.training.transformers.loading import load_transformer
 from taxofit.training.transformers.mentions import Mention
 from taxofit.training.transformers.sentence_model import SentenceModel, read_sentence_model
@@ -67,9 +69,19 @@ class Transformer:
         ids = [each.ids for each in self.sentence_tokenizer.encode_batch_fast([space + text for text in texts])]
         dimensions = steps.vectors(torch.ones(1, 1, self._width(-1), device=self.device), 0).shape[1]
         vectors = np.zeros((len(texts), dimensions), np.float32)
-        for batch in self._batches(ids, on_progress):
-            states = self._states([ids[text] for text in batch], -1, rough=len(texts) >= _FEWEST_FOR_BFLOAT16)
-            vectors[batch] = steps.vectors(states, self.prompt_tokens).cpu().numpy()
+        is_long, batches = len(texts) >= _FEWEST_FOR_BFLOAT16, list(self._batches(ids, lambda share: None))
+        model, prompt_tokens = self._in_bfloat16 if is_long else self.model, self.prompt_tokens
+
+        @torch.inference_mode()
+        def pooled(batch: Ints) -> Floats:
+            with AttentionInFloat32():
+                states = self._states([ids[text] for text in batch], -1, model)
+            return steps.vectors(states, prompt_tokens).cpu().numpy()
+
+        with closing(in_lanes(pooled, batches, self.device)) as results:
+            for done, (batch, found) in enumerate(zip(batches, results, strict=True), 1):
+                vectors[batch] = found
+                on_progress(done / len(batches))
         return vectors
 
     @torch.inference_mode()
@@ -159,9 +171,10 @@ class Transformer:
         """Measured, because some models project their last layer to another size than `hidden_size`."""
         return self._states([self.tokenizer("a word")["input_ids"]], layer).shape[-1]
 
-    def _states(self, ids: list[list[int]], layer: int, rough: bool = False) -> torch.Tensor:
-        model = self._in_bfloat16 if rough else self.model
-        output = model(input_ids=torch.tensor(ids, device=self.device), output_hidden_states=layer != -1)
+    def _states(self, ids: list[list[int]], layer: int, model: Any = None) -> torch.Tensor:
+        output = (model or self.model)(
+            input_ids=torch.tensor(ids, device=self.device), output_hidden_states=layer != -1
+        )
         if layer == -1:
             return output.last_hidden_state.float()
         count = len(output.hidden_states)
