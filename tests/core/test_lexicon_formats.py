@@ -139,6 +139,17 @@ def test_a_wordnet_borrows_the_links_of_another_in_its_file(resource):
             'term,synonyms\nglycol,"1,2-diol"\na,b,c\n',
             ["1,2-diol glycol synonym", "a b synonym", "a c synonym"],
         ),
+        (
+            "ppdb.txt",
+            "51.8 51,8\nbig large huge\nup aloft\n",
+            ["51,8 51.8 synonym", "big large synonym", "big huge synonym", "aloft up synonym"],
+        ),
+        ("th_de.dat", "UTF-8\nkind|1\n-|Kind|Balg (ugs.)\n", ["Balg Kind synonym"]),
+        (
+            "wn.tab",
+            "00000001-n\tx:lemma\ta\u0650\n00000001-n\tx:lemma:root\tr\n00000001-n\tlemma\tb\n",
+            ["a b synonym"],
+        ),
         ("th.dat", "ISO8859-1\nup|1\n(adv)|aloft|down (antonym)\n", ["aloft up synonym", "down up antonym"]),
     ],
 )

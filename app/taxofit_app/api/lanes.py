@@ -23,10 +23,13 @@ class Place:
         self._threads, self._left, self._waiting = threads, threading.Event(), CancelScope()
 
     async def run(self, work: Callable[[], Result]) -> Result:
+        def watched() -> Result:
+            caller_left.set(self._left)  # in the thread's own context, which no later request inherits
+            return work()
+
         if not self._left.is_set():
-            caller_left.set(self._left)
             with CancelScope() as self._waiting:  # which ends a wait for a thread; running work stops by itself
-                return await run_sync(work, limiter=self._threads)
+                return await run_sync(watched, limiter=self._threads)
         raise Abandoned
 
     async def watch(self, request: Request) -> None:

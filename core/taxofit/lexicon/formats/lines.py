@@ -12,7 +12,7 @@ from taxofit.support.delimited import delimiter_of, read_rows
 _MOST_PROSE = 0.2  # of lines
 # Where spaces part the words, only punctuation, capitals and the commonest words tell a sentence from a list.
 _PROSE = re.compile(
-    r"""[^\W\d]{3}[.!?]$ | \w[,:;](\s|$) | ^[-*+>|\d.)]+\s | \s[=|-]\s | ^[A-Z][a-z]+(\s[a-z]+){2}
+    r"""[^\W\d]{3}[.!?]$ | \w[,:;](\s|$) | ^([-*+>|]|\d{1,2}[.)])\s | \s[=|-]\s | ^[A-Z][a-z]+(\s[a-z]+){2}
     | \s(?i:the|an?|or|by|of|and|to|is|are|was|for|with|that
     |der|und|ist|les?|la|des|est|que|del?|di|che|het|van|и|на)\s""",
     re.VERBOSE,

@@ -39,8 +39,10 @@ def read(source: LexiconText) -> Lexicon:
             senses_left -= 1
             of_sense = _relation(first, Relation.SYNONYM)
             relatives = [(_term(other), _relation(other, of_sense)) for other in others]
+            # Headwords are in lower case, and a sense may spell its own as it is written.
+            spelled = next((other for other, _ in relatives if other.lower() == word.lower()), word)
             rules += [
-                Rule(*oriented(word, other, relation))
+                Rule(*oriented(spelled, other, relation))
                 for other, relation in relatives
                 if word and other and other.lower() != word.lower() and relation != Relation.UNRELATED
             ]

@@ -6,7 +6,9 @@ from collections import defaultdict
 from taxofit.lexicon.formats.base import LexiconText
 from taxofit.lexicon.lexicon import Lexicon
 
-_LINE = re.compile(r"(\d{8}-[nvasr])\t(?:[\w-]+:)?([\w:]+)\t(.*)")
+_LINE = re.compile(r"(\d{8}-[nvasr])\t(?:[\w-]+:)?([\w:]+)\t?([^\t]*)")
+# The Chinese wordnet marks a particle with `+`, and the Arabic one has vowel signs that ordinary text lacks.
+_MARKS = re.compile(r"\+(?=[的地])|[\u064b-\u0652]")
 _PLACEHOLDERS = "GAP!", "PSEUDOGAP!"  # where the language has no word
 
 
@@ -18,8 +20,7 @@ def read(source: LexiconText) -> Lexicon:
     labels = defaultdict(list)
     for number, line in enumerate(source.text.split("\n"), 1):
         if found := _LINE.match(line):
-            # Chinese marks a particle with `+`.
-            word = " ".join(re.sub(r"\+(?=[的地])", "", found[3]).replace("_", " ").split())
+            word = " ".join(_MARKS.sub("", found[3]).replace("_", " ").split())
             if found[2] == "lemma" and word and word not in _PLACEHOLDERS:
                 labels[found[1].replace("s", "a")].append(word)
         elif line.strip() and not line.startswith("#"):
