@@ -5,7 +5,7 @@ import subprocess
 import httpx2 as httpx
 import pytest
 
-from benchmarks.cluster import TAXOFIT, free_port
+from benchmarks.cluster import TAXOFIT, eventually, free_port
 from tests.service.conftest import assert_problem
 
 
@@ -88,7 +88,9 @@ def test_sizes_and_the_queue_are_limited(cluster, toy_job):
     assert_problem(http.post("/files", content=iter([b"x" * 15_000] * 2)), 413, "TAXOFIT_MAX_UPLOAD_BYTES")
     assert_problem(http.post("/vectors", json={"items": [{"word": "a"}] * 99}), 413, "TAXOFIT_MAX_BODY_BYTES")
     assert not list((cluster.settings["data_dir"] / "files").iterdir())
-    spec = server.client.job(toy_job(server.client, slow=True))["spec"]
+    first = toy_job(server.client, slow=True)
+    eventually(lambda: server.client.job(first)["state"] != "queued")
+    spec = server.client.job(first)["spec"]
     assert_problem([http.post("/jobs", json=spec) for _ in range(2)][1], 429, "TAXOFIT_MAX_QUEUED_JOBS")
 
 
