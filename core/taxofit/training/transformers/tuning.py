@@ -15,12 +15,12 @@ from torch.nn.functional import normalize, relu
 from taxofit.support.arrays import Floats
 from taxofit.training.device import has_bfloat16
 from taxofit.training.tokens import one_cycle
+from taxofit.training.transformers.packing import Packer
 from taxofit.training.transformers.transformer import Transformer
 
 _TOKEN_RATE = 12  # times the rate of the layers, since each token is seen in few steps
 _WORD_WEIGHT, _HOLD_WEIGHT, _SHAPE_WEIGHT = 2.0, 2.0, 30.0
 _PASSAGE_WEIGHT, _SUBJECT_WEIGHT = 0.8, 0.25
-_MOST_PADDING = 120  # tokens in a batch: about what one more pass through the layers would cost
 
 
 class Targets(NamedTuple):
@@ -48,6 +48,8 @@ class Tuner:
         self._source, self._preservation, self._device = source, preservation, source.device
         self._centre = torch.as_tensor(centre, device=self._device)
         self._model = deepcopy(source.model).requires_grad_()
+        probe = source.tokenizer("a few words")["input_ids"]
+        self._packer = Packer(self._model, source.tokenizer.pad_token_id or 0, probe)
         tokens = self._model.get_input_embeddings()
         tokens.sparse = True
         self._layers = [each for each in self._model.parameters() if each is not tokens.weight]
@@ -113,31 +115,14 @@ class Tuner:
     def _vectors(self, texts: list[str]) -> Tensor:
         source = self._source
         ids = [each.ids for each in source.sentence_tokenizer.encode_batch_fast(texts)]
-        order = np.argsort([len(each) for each in ids], kind="stable").tolist()
-        vectors = []
+        order = np.argsort([len(each) for each in ids], kind="stable")
         # On short texts, a CPU's fused attention has a backward pass several times slower than the plain one.
         attention = sdpa_kernel(SDPBackend.MATH) if self._device.type == "cpu" else nullcontext()
         with attention, torch.autocast(self._device.type, torch.bfloat16, enabled=has_bfloat16(self._device)):
-            batches = [(batch, self._states(batch)) for batch in _with_little_padding([ids[text] for text in order])]
-        for batch, states in batches:
-            sizes, counts = np.unique([len(each) for each in batch], return_counts=True)
-            for size, some in zip(sizes.tolist(), states.split(counts.tolist()), strict=True):
-                vectors.append(source.sentence_model.vectors(some[:, :size], source.prompt_tokens))
+            states = self._packer.states([ids[text] for text in order])
+        sizes, counts = np.unique([len(each) for each in ids], return_counts=True)
+        vectors = [
+            source.sentence_model.vectors(some.unflatten(0, (count, -1)), source.prompt_tokens)
+            for count, some in zip(counts.tolist(), states.split((sizes * counts).tolist()), strict=True)
+        ]
         return torch.cat(vectors)[torch.as_tensor(np.argsort(order), device=self._device)]
-
-    def _states(self, ids: list[list[int]]) -> Tensor:
-        width, padding = len(ids[-1]), self._source.tokenizer.pad_token_id or 0
-        padded = torch.tensor([each + [padding] * (width - len(each)) for each in ids], device=self._device)
-        mask = torch.tensor([[1] * len(each) + [0] * (width - len(each)) for each in ids], device=self._device)
-        return self._model(input_ids=padded, attention_mask=mask).last_hidden_state.float()
-
-
-def _with_little_padding(ids: list[list[int]]) -> Iterator[list[list[int]]]:
-    """Cut texts, which come shortest first, into batches."""
-    start = tokens = 0
-    for place, each in enumerate(ids):
-        if (place - start) * len(each) - tokens > _MOST_PADDING:
-            yield ids[start:place]
-            start, tokens = place, 0
-        tokens += len(each)
-    yield ids[start:]
