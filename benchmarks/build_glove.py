@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import spacy
 
-from taxofit.evaluation.datasets import load_benchmarks
+from taxofit.evaluation.loading import load_benchmarks
 from taxofit.languages.english.wordnet import wordnet
 from taxofit.resources.catalogue import catalogue
 

@@ -11,7 +11,7 @@ from statistics import mean
 import taxofit
 from taxofit.choices import DEFAULT_BENCHMARKS
 from taxofit.evaluation import analogy
-from taxofit.evaluation.datasets import load_benchmarks
+from taxofit.evaluation.loading import load_benchmarks
 from taxofit.evaluation.tables import as_markdown
 from taxofit.languages.english.wordnet import wordnet
 from taxofit.pipeline.comparison import remembered_report

@@ -20,7 +20,7 @@ from taxofit.constraints.building import build_constraints
 from taxofit.constraints.expansion import senses_by_row
 from taxofit.constraints.matching import match_terms
 from taxofit.evaluation.correlation import spearman
-from taxofit.evaluation.datasets import load_benchmarks
+from taxofit.evaluation.loading import load_benchmarks
 from taxofit.languages import ENGLISH
 from taxofit.languages.english.wordnet import wordnet
 from taxofit.lexicon.pairs import ends, only

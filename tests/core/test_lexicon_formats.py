@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 import taxofit
 from taxofit import Embeddings, TaxofitError, read_embeddings, read_lexicon
-from taxofit.evaluation.datasets import read_benchmark
+from taxofit.evaluation.benchmark_files import read_benchmark
 from taxofit.languages.english.wordnet import definitions, examples
 from taxofit.support.unpacking import UserFile
 from tests.core.test_reading_lexicons import LMF, ONTOLOGIES, TURTLE, unordered

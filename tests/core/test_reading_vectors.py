@@ -128,6 +128,7 @@ def test_what_was_mended_is_noted(write, content, note):
         ("3 4\n" + text(), "line 2"),
         (text(["0.1", "0.2", "0.3"]), "no words"),
         (text(gap=",").replace("1.5", "about,1.5"), "line 2"),
+        (text(gap=",").replace("\n", ",checked\n"), "text after its numbers"),
         ("Dear reader,\nhello.\n", "line 1"),
         (text().encode("utf-16"), "UTF-16"),
         ("<!DOCTYPE html><html></html>", "HTML"),

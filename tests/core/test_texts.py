@@ -10,7 +10,7 @@ from transformers import PreTrainedTokenizerFast
 import taxofit
 from taxofit.choices import LONGEST_TEXT
 from taxofit.errors import UnknownWordError
-from taxofit.evaluation.datasets import load_benchmarks
+from taxofit.evaluation.loading import load_benchmarks
 from taxofit.support.arrays import unit
 from tests import hub, toy
 

@@ -5,7 +5,7 @@ import torch
 import taxofit
 from taxofit import Lexicon, TaxofitError
 from taxofit.errors import UnavailableError
-from taxofit.evaluation.datasets import load_benchmarks
+from taxofit.evaluation.loading import load_benchmarks
 from taxofit.languages.english.wordnet import wordnet
 from taxofit.model import data_of
 from taxofit.pipeline import transformer_source as source

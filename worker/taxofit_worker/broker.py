@@ -27,9 +27,8 @@ def _options(url: str) -> dict[str, Any]:
     if parts.scheme in ("redis+socket", "socket"):  # kombu's spelling
         parts = parts._replace(scheme="unix")
         query["db"] = query.pop("virtual_host", query.get("db", "0"))
-    if unknown := sorted(
-        query.keys() - {"db", "username", "password", *_TIMEOUTS, *_TLS_OPTIONS * (parts.scheme == "rediss")}
-    ):
+    known = {"db", "username", "password", *_TIMEOUTS, *(_TLS_OPTIONS if parts.scheme == "rediss" else ())}
+    if unknown := sorted(query.keys() - known):
         raise InputError(f"A {parts.scheme}:// TAXOFIT_BROKER_URL has no option {unknown[0]!r}.")
     if parts.scheme == "rediss":
         certificate = query.get("ssl_cert_reqs", "required").lower().removeprefix("cert_")

@@ -36,10 +36,8 @@ def submit(database: Database, spec: JobSpec, idempotency_key: str | None = None
             return earlier
         resolve_sources(connection, settings, spec)
         check_alias(spec.alias)
-        if (
-            connection.execute(select(func.count()).where(jobs.c.state == "queued")).scalar_one()
-            >= settings.max_queued_jobs
-        ):
+        queued = connection.execute(select(func.count()).where(jobs.c.state == "queued")).scalar_one()
+        if queued >= settings.max_queued_jobs:
             raise QueueFullError("The queue", settings.max_queued_jobs, "jobs", "max_queued_jobs", "Wait")
         row: dict[str, Any] = {
             "id": new_id(),
@@ -98,11 +96,8 @@ def findings_of(database: Database, id: str) -> list[Finding]:
 
 
 def finish(connection: Connection, which: ColumnElement[bool], state: str, **values: Any) -> bool:
-    return bool(
-        connection.execute(
-            update(jobs).where(which).values(state=state, stage=None, finished_at=Now(), **values)
-        ).rowcount
-    )
+    change = update(jobs).where(which).values(state=state, stage=None, finished_at=Now(), **values)
+    return bool(connection.execute(change).rowcount)
 
 
 def requeue(connection: Connection, which: ColumnElement[bool], **values: Any) -> None:

@@ -44,45 +44,43 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 
 def print_scores(report: dict[str, Any]) -> None:
-    rows = [
-        [f"{task} unseen labels", rank.replace("_", " "), each["before"][rank], after, f"{each['labels']} labels"]
-        for task, each in report.get("concepts", {}).items()
-        for rank, after in each["after"].items()
-    ]
-    rows += [
-        [f"{kind} contrasts", "accuracy", gain["before"]["right"], gain["after"]["right"], f"{gain['sentences']} texts"]
-        for kind, gain in report.get("encoder", {}).get("gains", {}).items()
-    ]
-    rows += [
-        [name, score["metric"], score["before"], score["after"], f"{score['coverage']:.0%}"]
-        for name, score in report["scores"].items()
-    ]
-    rows += [
-        [f"held-out {name}", "", s["before"], s["after"], f"{s['pairs']} pairs"]
-        for name, s in report.get("held_out", {}).items()
-    ]
-    if rows:
+    if rows := list(_score_rows(report)):
         print_table(["benchmark", "measure", "before", "after", "coverage"], rows)
+    for remark in _remarks(report):
+        print(printable(remark))
+    if missing := report["missing_benchmarks"]:
+        print(f"\nNot scored, since they could not be fetched: {', '.join(missing)}.")
+
+
+def _score_rows(report: dict[str, Any]) -> Iterator[list[Any]]:
+    for task, score in report.get("concepts", {}).items():
+        for rank, after in score["after"].items():
+            measure = rank.replace("_", " ")
+            yield [f"{task} unseen labels", measure, score["before"][rank], after, f"{score['labels']} labels"]
+    for kind, gain in report.get("encoder", {}).get("gains", {}).items():
+        before, after = gain["before"]["right"], gain["after"]["right"]
+        yield [f"{kind} contrasts", "accuracy", before, after, f"{gain['sentences']} texts"]
+    for name, score in report["scores"].items():
+        yield [name, score["metric"], score["before"], score["after"], f"{score['coverage']:.0%}"]
+    for name, score in report.get("held_out", {}).items():
+        yield [f"held-out {name}", "", score["before"], score["after"], f"{score['pairs']} pairs"]
+
+
+def _remarks(report: dict[str, Any]) -> Iterator[str]:
     for name, score in report["scores"].items():
         if "transformer" in score:
-            print(
-                printable(
-                    f"The transformer itself, which reads word order, scores {score['transformer']:.3f} on {name}."
-                )
-            )
+            yield f"The transformer itself, which reads word order, scores {score['transformer']:.3f} on {name}."
     if encoder := report.get("encoder"):
         for name, drift in encoder["drift"].items():
-            print(f"Held-out sentences ({name}): {drift['neighbours_changed']:.0%} of their ten nearest changed.")
+            yield f"Held-out sentences ({name}): {drift['neighbours_changed']:.0%} of their ten nearest changed."
         if encoder["recompute_stored_vectors"]:
-            print("Vectors that you stored from the source must be computed again.")
+            yield "Vectors that you stored from the source must be computed again."
     left_out: dict[str, list[str]] = {}
     for name, score in (report["scores"] | report.get("held_out", {})).items():
         if "left_out" in score:
             left_out.setdefault(score["left_out"], []).append(name)
     for reason, names in left_out.items():
-        print(printable(f"Left out: {', '.join(names)}. {reason}"))
-    if missing := report["missing_benchmarks"]:
-        print(f"\nNot scored, since they could not be fetched: {', '.join(missing)}.")
+        yield f"Left out: {', '.join(names)}. {reason}"
 
 
 def print_inputs(report: dict[str, Any]) -> None:

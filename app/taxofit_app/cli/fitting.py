@@ -27,7 +27,7 @@ def fit(
     layer: Annotated[int | None, Option(help="`hf:` only: 0 is the input embeddings, -1 the last layer.")] = None,
     pooling: Annotated[str | None, Option(help=f"`hf:` only: {one_of(Pooling, 'auto')}")] = None,
     words: options.Words = None,
-    sentences: Annotated[str | None, Option(help="`hf:` only: a text in whose sentences to average each word.")] = None,
+    sentences: options.Sentences = None,
     server: options.Server = None,
     alias: Annotated[str | None, Option(help="With --server: an alias for the model to take.")] = None,
     as_json: options.Json = False,
@@ -40,7 +40,8 @@ def fit(
     spec["params"] = {name: parse_value(value) for name, value in split_settings(settings).items()}
     if server:
         job = _run_remotely(server, embeddings, parse_lexicons(lexicons), spec)
-        report, where = connect(server, job["model"]).report(), job["model"] + ", the default" * job["is_default"]
+        report = connect(server, job["model"]).report()
+        where = f"{job['model']}, the default" if job["is_default"] else job["model"]
     else:
         from taxofit.pipeline import library
 

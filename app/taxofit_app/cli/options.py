@@ -40,6 +40,9 @@ MaxWords = Annotated[int | None, Option(help="Keep only the first words.")]
 Member = Annotated[str | None, Option(help="The file to read in a zip that has several.")]
 Language = Annotated[str | None, Option(help="Of the whole job, such as `it`. English if absent.")]
 Words = Annotated[str | None, Option(help="`hf:` only: a file of words, one to a line.")]
+Sentences = Annotated[
+    str | None, Option(help="`hf:` only: a text to average each word in or, for df-encoder, to train on and protect.")
+]
 Server = Annotated[str | None, Option(metavar="URL", help="Use a running server. Its key is read from TAXOFIT_KEY.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
 Space = Annotated[str | None, Option(help=one_of(choices.SpaceName, choices.DEFAULT_SPACE))]

@@ -28,10 +28,8 @@ class Relatives:
         self.arrays = arrays
         self.starts, self.rows, self.relations = arrays["starts"], arrays["rows"], arrays["relations"]
         self.steps, self.salience = arrays["steps"], arrays["salience"]
-        self.from_user, self.expands = (
-            arrays["from_user"],
-            arrays["expands"],
-        )  # `expands` is false against a one-way rule
+        self.from_user = arrays["from_user"]
+        self.expands = arrays["expands"]  # false against a one-way rule
         self.lemmas = arrays["lemmas"]  # for each word, the word that it is a form of, or itself
 
     @classmethod

@@ -59,8 +59,7 @@ class BagOfTokens(NamedTuple):
             sums = self.token_vectors(counts.indices).sum(axis=0, keepdims=True)
         else:
             used, places = np.unique(counts.indices, return_inverse=True)
-            sums = sparse.csr_array((counts.data, places, counts.indptr), (len(texts), len(used))) @ self.token_vectors(
-                used
-            )
+            counts = sparse.csr_array((counts.data, places, counts.indptr), (len(texts), len(used)))
+            sums = counts @ self.token_vectors(used)
         sums /= lengths(sums)[:, None]
         return sums

@@ -59,15 +59,17 @@ class WordSplitter(Splitter):
             return words
         units, start = [], 0
         while start < len(words):
-            longest = (
-                min(start + _LONGEST_PHRASE, len(words)) if tuple(lowered[start : start + 2]) in self._openings else 0
-            )
-            end = next(
-                (end for end in range(longest, start + 1, -1) if " ".join(lowered[start:end]) in self.phrases), 0
-            )
+            end = self._end_of_phrase(lowered, start)
             units.append(" ".join(lowered[start:end]) if end else words[start])
             start = end or start + 1
         return units
+
+    def _end_of_phrase(self, words: list[str], start: int) -> int | None:
+        """Of the longest that starts there."""
+        if tuple(words[start : start + 2]) not in self._openings:
+            return None
+        ends = range(min(start + _LONGEST_PHRASE, len(words)), start + 1, -1)
+        return next((end for end in ends if " ".join(words[start:end]) in self.phrases), None)
 
     def tokens_of(self, units: list[str]) -> list[list[int]]:
         tokens = []

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from taxofit.evaluation.correlation import bootstrap, interval, p_value, spearman
-from taxofit.evaluation.datasets import Dataset, load_benchmarks
+from taxofit.evaluation.datasets import Dataset
 from taxofit.evaluation.entailment import why_lengths_say_nothing
+from taxofit.evaluation.loading import load_benchmarks
 from taxofit.queries.entailment import evidence
 from taxofit.resources.catalogue import catalogue
 from taxofit.search.space import Space

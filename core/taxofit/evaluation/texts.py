@@ -9,6 +9,7 @@ import numpy as np
 from taxofit.evaluation.correlation import bootstrap, interval, spearman
 from taxofit.evaluation.datasets import Dataset
 from taxofit.evaluation.linking import score_mentions
+from taxofit.evaluation.paired import FEWEST_PAIRS
 from taxofit.queries.linking import Linker
 from taxofit.store.data import ModelData
 from taxofit.support.arrays import Floats, unit
@@ -17,7 +18,7 @@ from taxofit.vectors.vocabulary import MISSING
 Embed = Callable[[Sequence[str]], Floats]
 _SPACES = {"before": "original", "after": "fitted"}
 _RANKS = 10
-_FEWEST_PAIRS, _LEAST_COVERAGE = 3, 0.5
+_LEAST_COVERAGE = 0.5
 
 
 def sentence_cosines(embed: Embed, dataset: Dataset) -> Floats:
@@ -33,7 +34,7 @@ def score_sentences(data: ModelData, dataset: Dataset, transformer: Embed | None
     cosines = {when: sentence_cosines(embed, dataset) for when, embed in embedders.items()}
     known = ~np.isnan(cosines["before"] + cosines["after"])
     result: dict[str, Any] = {"metric": "spearman", "pairs": len(known), "coverage": round(float(known.mean()), 4)}
-    if known.sum() < _FEWEST_PAIRS or known.mean() < _LEAST_COVERAGE:
+    if known.sum() < FEWEST_PAIRS or known.mean() < _LEAST_COVERAGE:
         return result | {"before": None, "after": None, "left_out": "The model knows no word of most of its sentences."}
     if transformer:
         cosines["transformer"] = np.nan_to_num(sentence_cosines(transformer, dataset))
@@ -87,7 +88,7 @@ def score_linking(data: ModelData, dataset: Dataset, transformer: Embed | None) 
     known = [(text, id) for text, id in dataset.pairs if data.concepts.find(id) != MISSING]
     result: dict[str, Any] = {"metric": "top 1", "pairs": len(dataset.pairs)}
     result["coverage"] = round(len(known) / len(dataset.pairs), 4)
-    if len(known) < _FEWEST_PAIRS:
+    if len(known) < FEWEST_PAIRS:
         reason = f"Its ids, such as {dataset.pairs[0][1]!r}, are not those of the model's concepts."
         return result | {"before": None, "after": None, "left_out": reason}
     texts, ids = zip(*known, strict=True)

@@ -71,22 +71,17 @@ def run_trials(
     **options: Any,
 ) -> list[Trial]:
     """Each method takes the parameters that it has. Of a grid, the best on the development sets is kept."""
-    if unknown := set(grid) - {
-        name for method in methods if method in METHODS for name in METHODS[method].model_fields
-    }:
+    parameters = {method: METHODS[method].model_fields if method in METHODS else {} for method in methods}
+    if unknown := set(grid).difference(*parameters.values()):
         raise InputError(f"None of the methods {', '.join(methods)} has the parameter {min(unknown)!r}.")
     if any(len(values) > 1 for values in grid.values()):
         options["benchmarks"] = list(dict.fromkeys([*options["benchmarks"], *DEVELOPMENT_SETS]))
     lexicons = options.pop("lexicons", None)
     groups = []
     for source, method in product(sources, methods):
-        names = [name for name in grid if method in METHODS and name in METHODS[method].model_fields]
-        groups.append(
-            [
-                Trial(source, method, dict(zip(names, values, strict=True)), [])
-                for values in product(*map(grid.__getitem__, names))
-            ]
-        )
+        names = [name for name in grid if name in parameters[method]]
+        settings = product(*(grid[name] for name in names))
+        groups.append([Trial(source, method, dict(zip(names, values, strict=True)), []) for values in settings])
     runs: list[tuple[Trial, dict[str, Any]]] = [
         (trial, {"method": trial.method, "params": trial.params, "seed": seed})
         for group in groups
@@ -104,12 +99,8 @@ def run_trials(
 def tabulate(trials: list[Trial]) -> list[list[str]]:
     """A header, then a row for each trial, with the mean and the standard deviation over seeds."""
     benchmarks = list(dict.fromkeys(name for trial in trials for name in trial.reports[0]["scores"]))
-    return [["source", "method", "params", *benchmarks]] + [
-        [
-            trial.reports[0]["embeddings"]["name"],
-            trial.method,
-            " ".join(f"{name}={value}" for name, value in trial.params.items()),
-        ]
-        + [trial.cell(name) for name in benchmarks]
-        for trial in trials
-    ]
+    table = [["source", "method", "params", *benchmarks]]
+    for trial in trials:
+        params = " ".join(f"{name}={value}" for name, value in trial.params.items())
+        table.append([trial.reports[0]["embeddings"]["name"], trial.method, params, *map(trial.cell, benchmarks)])
+    return table

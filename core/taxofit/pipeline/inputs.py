@@ -86,8 +86,10 @@ def _stated_language(spec: JobSpec, lexicons: list[Lexicon]) -> Language | None:
 
 def _in_general_use(embeddings: Embeddings, lexicons: list[Lexicon], teacher: Teacher | None) -> list[str]:
     """A file starts with its commonest words, but a transformer's table with the user's own terms."""
-    terms = {term for lexicon in lexicons if teacher and not lexicon.is_dictionary for term in lexicon.terms}
-    return [word for word in embeddings.words if word not in terms] or embeddings.words if terms else embeddings.words
+    if not teacher:
+        return embeddings.words
+    terms = {term for lexicon in lexicons if not lexicon.is_dictionary for term in lexicon.terms}
+    return [word for word in embeddings.words if word not in terms] or embeddings.words
 
 
 def _lexicon(spec: JobSpec, file: LexiconFile, given: Given) -> Lexicon:

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from taxofit.evaluation.benchmarks import score_benchmarks
-from taxofit.evaluation.datasets import load_benchmarks
 from taxofit.evaluation.diagnostics import diagnose
 from taxofit.evaluation.html import render_report
+from taxofit.evaluation.loading import load_benchmarks
 from taxofit.methods.df_encoder import DynamicFittingEncoder
 from taxofit.pipeline.assembly import build_indexes, calibrate, save_parts
 from taxofit.pipeline.fitter import Fitter

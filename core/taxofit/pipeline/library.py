@@ -11,7 +11,7 @@ from typing import Any
 from taxofit.choices import DEFAULT_BENCHMARKS, DEFAULT_METHOD, Device, MethodName, Pooling
 from taxofit.errors import InputError, checks_arguments
 from taxofit.evaluation.benchmarks import score_benchmarks
-from taxofit.evaluation.datasets import load_benchmarks
+from taxofit.evaluation.loading import load_benchmarks
 from taxofit.evaluation.paired import paired_tests
 from taxofit.lexicon.lexicon import Lexicon
 from taxofit.model import Model, data_of, load

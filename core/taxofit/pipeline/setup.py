@@ -88,11 +88,8 @@ def set_up(spec: JobSpec, inputs: Inputs, benchmark_words: list[str], folder: Pa
 
 def _nothing_to_fit(method: str, report: dict[str, Any]) -> InputError:
     embeddings, lexicon = report["embeddings"], report["lexicons"][-1]
-    if offered := [
-        relation.label
-        for relation in PAIR_RELATIONS
-        if report["constraints"][relation.label] and relation != Relation.GLOSS
-    ]:
+    counts = report["constraints"]
+    if offered := [each.label for each in PAIR_RELATIONS if counts[each.label] and each != Relation.GLOSS]:
         return InputError(
             f"The lexicons give {' and '.join(offered)} pairs, and {method} with these parameters uses none "
             "of them. Choose another method, or turn a relation back on."

@@ -109,12 +109,15 @@ class JobSpec(BaseModel):
             raise ValueError("pooling: `model` encodes each word alone, with every layer. Drop `layer` and `sentences`")
         if (self.words or self.sentences) and not self.embeddings.startswith("hf:"):
             raise ValueError("`words` and `sentences` are for hf: sources only")
+        self._check_lexicons()
+        return self
+
+    def _check_lexicons(self) -> None:
         if self.lexicons == [] and self.method != "none":
             raise ValueError("lexicons: name at least one, or leave the list out to use WordNet")
         for each in self.lexicon_files():
             if each.source in catalogue()["lexicons"] and each != LexiconFile(source=each.source):
                 raise ValueError(f"lexicons: {each.source} is from the catalogue, which knows how to read it")
-        return self
 
     def _check_tuning(self) -> None:
         if not self.embeddings.startswith("hf:"):

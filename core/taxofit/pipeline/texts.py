@@ -15,7 +15,6 @@ from taxofit.pipeline.fitter import Outcome
 from taxofit.pipeline.setup import Setup
 from taxofit.pipeline.teacher import Teacher
 from taxofit.pipeline.tokens import SMALL_LEXICON, Tokens
-from taxofit.search.lists import Directions
 from taxofit.support.arrays import Floats, Ints, lengths, unit
 from taxofit.support.progress import Progress
 from taxofit.training.tokens import Imitation
@@ -35,15 +34,17 @@ def from_words(setup: Setup, outcome: Outcome, seed: int) -> TextModel:
     if not setup.concepts.are_users:
         return TextModel()
     held = hold_out_labels(setup.concepts, vocabulary.rows_containing(b" _"), seed)
-    splitter, scores = WordSplitter(vocabulary, setup.language, held.rows.tolist()), {}
-    for when, vectors in {"before": setup.original, "after": outcome.vectors}.items() if len(held.rows) else ():
-        scores[when] = score_held_labels(
-            setup.concepts,
-            held,
-            lambda rows, vectors=vectors: unit(vectors[rows]),  # type: ignore[misc]
-            lambda rows, vectors=vectors: splitter.bag(vectors).encode(vocabulary.words(rows.tolist())),  # type: ignore[misc]
-        )
-    return TextModel(report=_side_by_side(scores, held))
+    if not len(held.rows):
+        return TextModel()
+    splitter = WordSplitter(vocabulary, setup.language, held.rows.tolist())
+
+    def score(vectors: Any) -> dict[str, dict[str, float]]:
+        def as_new_texts(rows: Ints) -> Floats:
+            return splitter.bag(vectors).encode(vocabulary.words(rows.tolist()))
+
+        return score_held_labels(setup.concepts, held, lambda rows: unit(vectors[rows]), as_new_texts)
+
+    return TextModel(report=_side_by_side({"before": score(setup.original), "after": score(outcome.vectors)}, held))
 
 
 def from_transformer(
@@ -88,7 +89,10 @@ def _fit_to_concepts(
     def validate(token_vectors: Floats) -> None:
         rows = setup.user_label_rows
         sums = unit(tokens.count_rows(rows) @ token_vectors)
-        fitted: Directions = lambda some: sums[np.searchsorted(rows, some)]  # noqa: E731
+
+        def fitted(some: Ints) -> Floats:
+            return sums[np.searchsorted(rows, some)]
+
         scores["before"] = score_held_labels(setup.concepts, held, original, original)
         scores["after"] = score_held_labels(setup.concepts, held, fitted, fitted)
 

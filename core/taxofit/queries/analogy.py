@@ -156,10 +156,8 @@ def _guided(
     entries = relatives.entries(c.row, relation)
     entries = entries[allowed(relatives.rows[entries])]
     detour = np.abs(np.log2(relatives.steps[entries] / relatives.steps[link[0]]))
-    stated, support = (
-        relatives.rows[entries],
-        relatives.salience[entries].clip(max=1) ** _SALIENCE_POWER / (1 + _DETOUR_COST * detour),
-    )
+    stated = relatives.rows[entries]
+    support = relatives.salience[entries].clip(max=1) ** _SALIENCE_POWER / (1 + _DETOUR_COST * detour)
 
     # The lexicon's relation may not be the point: it has a puppy as a kind of dog, but no kitten as a kind of cat.
     original_target = _target(data.original, words)

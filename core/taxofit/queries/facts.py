@@ -102,11 +102,8 @@ def hints_at_hypernym(data: ModelData, narrow: Word, broad: Word) -> bool:
 def chain(data: ModelData, narrow: Word, broad: Word) -> tuple[list[str], list[str]]:
     """The two words with the name of each concept on the way up between them, and the ids of all, if known."""
     if not len(graph := data.graph):
-        return [
-            narrow.name,
-            *data.vocabulary.words(_rows_between(data.relatives, narrow.row, broad.row)),
-            broad.name,
-        ], []
+        between = data.vocabulary.words(_rows_between(data.relatives, narrow.row, broad.row))
+        return [narrow.name, *between, broad.name], []
     path = path_between(graph, senses_of(data, narrow), senses_of(data, broad))
     path[1:-1] = [concept for concept in path[1:-1] if graph.name(concept)]
     return [narrow.name, *map(data.concepts.label, path[1:-1]), broad.name], list(map(data.concepts.id, path))

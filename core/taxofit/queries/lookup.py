@@ -95,11 +95,9 @@ def look_up(data: ModelData, text: WordLike, suggest: bool = True) -> Word:
         return encoded._replace(terms=terms)
     if terms:
         return Word(data, data.graph.terms[terms[0]], "lexicon", MISSING, [], terms)
-    raise (
-        NegationError(text, negation)
-        if negation
-        else UnknownWordError(text, vocabulary.suggest(text) if suggest else ())
-    )
+    if negation:
+        raise NegationError(text, negation)
+    raise UnknownWordError(text, vocabulary.suggest(text) if suggest else ())
 
 
 def _concept(data: ModelData, concept: int) -> Word:

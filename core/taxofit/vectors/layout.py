@@ -13,6 +13,7 @@ _HEADER = re.compile(rb"\s*(\d{1,18})[ \t,;]+(\d{1,18})[\s,;]*")
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\ufffd]")
 DECIMAL = re.compile(rb"(^|[\s,;])[-+]?\d*[.,]\d+([eE][-+]?\d+)?$")
 ROW_NUMBER = rb'^"?\d+"?[ \t,;]'
+_TEXT_AFTER_NUMBERS = re.compile(rb'([\t ,;]-?\d{1,9}[.,]\d[-\de]{0,30}){2}[\t ,;]"?[^\W\d]')
 _SAMPLE_LINES = 20
 
 
@@ -80,6 +81,8 @@ def detect_layout(name: str, head: bytes) -> Layout:
                 return _with_habits(layout, body)
             titles += 1
         start += len(line)
+    if any(map(_TEXT_AFTER_NUMBERS.search, filled)):
+        raise InputError(f"{name} has text after its numbers. Keep one column of words, and remove the others.")
     raise InputError(
         f"{name}, line 1: expected a word and its numbers, found {filled[0][:40].strip()!r}. "
         "Give GloVe or word2vec text, word2vec binary, or an npz file."

@@ -44,9 +44,8 @@ class English(Language):
 
     def recognises(self, words: Iterable[str]) -> bool:
         sample = [word.lower() for word in islice(words, _SAMPLE) if word.isalpha() and len(word) > 3]
-        return len(sample) < _FEWEST_TO_JUDGE or sum(map(self.is_ordinary, sample)) > _LEAST_ORDINARY_SHARE * len(
-            sample
-        )
+        ordinary = sum(map(self.is_ordinary, sample))
+        return len(sample) < _FEWEST_TO_JUDGE or ordinary > _LEAST_ORDINARY_SHARE * len(sample)
 
     def is_ordinary(self, word: str) -> bool:
         return word in ordinary_words()
