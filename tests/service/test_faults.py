@@ -18,7 +18,7 @@ from taxofit.pipeline.spec import JobSpec
 from taxofit_app.client import ApiError
 from taxofit_worker import tables
 from taxofit_worker.database import Database
-from taxofit_worker.hardware import assign_hardware
+from taxofit_worker.hardware import assign_hardware, visible_gpus
 from taxofit_worker.jobs import Attempt, submit
 from taxofit_worker.settings import ServiceSettings
 from taxofit_worker.sweeper import Sweeper
@@ -198,6 +198,16 @@ def test_a_cuda_job_with_no_gpu_worker_says_so_and_then_fails(cluster, toy_job):
 
     assert any("waiting for a GPU worker" in (job["stage"] or "") for job in states)
     assert (states[-1]["attempts"], "asks for CUDA" in states[-1]["error"]) == (0, True)
+
+
+@pytest.mark.gpu
+def test_a_job_runs_on_the_gpu_that_its_worker_finds(cluster, toy_job):
+    if not visible_gpus()[0]:
+        pytest.skip("needs a CUDA device")
+    client = cluster.api().client
+    job = client.wait(toy_job(client))
+
+    assert client.call("GET", f"/models/{job['model']}/report")["device"].startswith("cuda")
 
 
 def test_each_gpu_gets_one_worker(tmp_path):
