@@ -99,7 +99,7 @@ def demo(
         print()
         print_scores(client.report())
     command = shlex.quote(str(Path(sys.executable).with_name("taxofit")))
-    print("\nThis model adds up words. To tune the transformer itself, in under 20 minutes on two cores:\n")
+    print("\nThis model adds up words. To tune the transformer itself (20 minutes on a recent CPU):\n")
     print(f"  {command} fit {_SOURCE} --method df-encoder --out tuned")
     print(f"\nTo keep serving this model, with its web page at {DEFAULT_URL}:\n")
     print(f"  TAXOFIT_DATA_DIR={shlex.quote(str(data_dir))} {command} serve\n")
