@@ -2,7 +2,7 @@
 # CUDA:  docker build -t taxofit:cuda --build-arg TORCH=cuda --build-arg CUDA=cu126 .
 ARG TORCH=cpu
 
-FROM python:3.12-slim AS base-cpu
+FROM python:3.14-slim AS base-cpu
 ENV PATH=/opt/taxofit/bin:$PATH PIP_NO_CACHE_DIR=1 TORCH_BUILD=cpu
 
 # The wheel carries the CUDA libraries, and the host's driver must be as new. Triton compiles its launchers as it runs.

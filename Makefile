@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN = .venv/bin
 CPU_TORCH ?= https://download.pytorch.org/whl/cpu
 
@@ -33,6 +33,10 @@ $(BIN)/python:
 	$(BIN)/pip install --constraint constraints.txt --editable .
 	@touch $@
 
-.venv/.installed-dev: pyproject.toml .venv/.torch
+.venv/.gensim: tests/install-gensim | $(BIN)/python
+	tests/install-gensim $(BIN)/pip
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml .venv/.torch .venv/.gensim
 	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
 	@touch $@ .venv/.installed

@@ -3,11 +3,11 @@
 import json
 import time
 from base64 import b64decode
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import wraps
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any, Concatenate, Protocol, Self, TypeVar, cast, overload
+from typing import Any, Concatenate, Protocol, Self, cast, overload
 from urllib.parse import quote
 from uuid import uuid4
 from zipfile import ZipFile
@@ -21,7 +21,7 @@ from taxofit.exports.options import Export
 from taxofit.exports.targets import TARGETS
 from taxofit.model import Model
 from taxofit.queries.analogy import ANALOGY
-from taxofit.queries.base import Arguments, Json, Query, Result
+from taxofit.queries.base import Query
 from taxofit.queries.concepts import CONCEPT, LINK, PLACE
 from taxofit.queries.entailment import ENTAILMENT
 from taxofit.queries.hierarchy import HYPERNYMS, HYPONYMS
@@ -37,8 +37,6 @@ from taxofit_app import DEFAULT_URL, schemas
 _POLL_SECONDS = 0.25
 _PATIENCE_SECONDS, _BUSY_SECONDS = 60, 1
 
-Reply = TypeVar("Reply", covariant=True)
-
 
 class ApiError(TaxofitError):
     """The server refused a request. `problem` is its answer."""
@@ -48,12 +46,12 @@ class ApiError(TaxofitError):
         try:
             self.problem = json.loads(response.read())
             super().__init__(self.problem["detail"])
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             self.problem = {}
             super().__init__(f"The server answered {self.status}, and not as taxofit does. Check its address.")
 
 
-class _Question(Protocol[Arguments, Reply]):
+class _Question[**Arguments, Reply](Protocol):
     """Takes what the library's method takes, or else names another `model` to ask."""
 
     @overload
@@ -62,8 +60,8 @@ class _Question(Protocol[Arguments, Reply]):
     def __call__(self, *words: str, model: str | None, **options: Any) -> Reply: ...
 
 
-def _question(query: Query[Arguments, Any, Json]) -> _Question[Arguments, Json]:
-    def method(self: "Client", /, *arguments: Any, model: str | None = None, **keywords: Any) -> Any:
+def _question[**Arguments, Json: Mapping[str, Any]](query: Query[Arguments, Any, Json]) -> _Question[Arguments, Json]:
+    def method(self: Client, /, *arguments: Any, model: str | None = None, **keywords: Any) -> Any:
         words, options = query.split(arguments, keywords)
         return self.ask(query.name, words, options | {"model": model})
 
@@ -71,9 +69,9 @@ def _question(query: Query[Arguments, Any, Json]) -> _Question[Arguments, Json]:
     return cast(Any, method)
 
 
-def _like(
+def _like[**Arguments, Result](
     library_method: Callable[Concatenate[Model, Arguments], Result],
-) -> Callable[[Callable[..., Result]], Callable[Concatenate["Client", Arguments], Result]]:
+) -> Callable[[Callable[..., Result]], Callable[Concatenate[Client, Arguments], Result]]:
     """Give a method the arguments and the docstring of the library's."""
     return wraps(library_method)
 

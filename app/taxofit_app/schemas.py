@@ -1,10 +1,7 @@
 """The shapes of the API's answers, but for those of queries, which each query declares."""
 
-from typing import Any, Generic, Literal, NotRequired, TypeVar
+from typing import Any, Literal, NotRequired, TypedDict
 
-from typing_extensions import TypedDict
-
-Item = TypeVar("Item")
 FileKind = Literal["vectors", "lexicon", "text"]
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
@@ -23,7 +20,7 @@ class Failed(TypedDict):
     error: Problem
 
 
-class Batch(TypedDict, Generic[Item]):
+class Batch[Item](TypedDict):
     model: str
     results: list[Item | Failed]
 
@@ -74,6 +71,6 @@ class Alias(TypedDict):
     previous: str | None
 
 
-class Page(TypedDict, Generic[Item]):
+class Page[Item](TypedDict):
     items: list[Item]
     next: str | None

@@ -3,10 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+from typing import Any
 
 
 class TaxofitError(Exception):
@@ -77,7 +74,7 @@ def explain(problems: Iterable[Mapping[str, Any]]) -> str:
     )
 
 
-def checks_arguments(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def checks_arguments[**Arguments, Result](function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """For a public call: a missing or unknown argument is a `TaxofitError`, as any other mistake of a user's is."""
     signature = inspect.signature(function)
 

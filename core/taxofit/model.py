@@ -21,7 +21,7 @@ from taxofit.errors import InputError, checks_arguments
 from taxofit.exports.options import Export
 from taxofit.exports.targets import render
 from taxofit.queries.analogy import ANALOGY
-from taxofit.queries.base import Arguments, Query, Result
+from taxofit.queries.base import Query
 from taxofit.queries.concepts import CONCEPT, LINK, PLACE, Link, link_many
 from taxofit.queries.diff import moved_most
 from taxofit.queries.entailment import ENTAILMENT
@@ -40,7 +40,9 @@ from taxofit.vectors.vocabulary import MISSING
 QUERIES: list[Query[..., Any, Any]] = []  # those of `Model`, for which the routes and the commands are made
 
 
-def _method(query: Query[Arguments, Result, Any]) -> Callable[Concatenate["Model", Arguments], Result]:
+def _method[**Arguments, Result](
+    query: Query[Arguments, Result, Any],
+) -> Callable[Concatenate["Model", Arguments], Result]:
     def method(self: "Model", /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
         return query.call(self._data, arguments, keywords)
 

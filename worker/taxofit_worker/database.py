@@ -44,7 +44,7 @@ class Database:
                 url = url.set(drivername="postgresql+psycopg", query={**_POSTGRES_DEFAULTS, **url.query})
                 # A pooler may hand the next transaction to a connection that has not prepared the statement.
                 self.engine = create_engine(url, pool_pre_ping=True, connect_args={"prepare_threshold": None})
-        except (ArgumentError, ValueError):
+        except ArgumentError, ValueError:
             raise InputError("TAXOFIT_DATABASE_URL must look like postgresql://user:password@host/database.") from None
         except ImportError:
             raise InputError("PostgreSQL needs taxofit's `postgres` extra: pip install '.[postgres]'.") from None
@@ -122,7 +122,7 @@ class Database:
         rows = self.rows((query.where(id < cursor) if cursor else query).order_by(id.desc()).limit(limit + 1))
         return rows[:limit], rows[limit - 1]["id"] if len(rows) > limit else None
 
-    def migrate(self) -> "Database":
+    def migrate(self) -> Database:
         try:
             self._upgrade()
         except DiskFullError:  # a server that cannot start cannot be asked to delete anything

@@ -125,7 +125,7 @@ class Attempt:
     job: RowMapping
 
     @classmethod
-    def claim(cls, database: Database, id: str, alone: bool = False) -> "Attempt | None":
+    def claim(cls, database: Database, id: str, alone: bool = False) -> Attempt | None:
         """With `alone`, only if no other job is running."""
         due = Now() + database.settings.lease_seconds
         change = update(jobs).where(jobs.c.id == id, jobs.c.state == "queued")

@@ -52,7 +52,7 @@ def _imported(folder: Path | None, relative: str) -> Path:
             and path.is_file()
         ):
             return path
-    except (OSError, RuntimeError, ValueError):
+    except OSError, RuntimeError, ValueError:
         pass
     # One answer for every cause, so that it tells nothing about what lies outside.
     raise InputError(f"There is no file {relative!r} under TAXOFIT_IMPORT_DIR.")

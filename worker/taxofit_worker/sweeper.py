@@ -25,7 +25,7 @@ _FINDINGS_SECONDS = 7 * 24 * 3600
 
 
 class Sweeper:
-    def __init__(self, database: Database, broker: "Broker | None", serving: Sequence[str] = ()) -> None:
+    def __init__(self, database: Database, broker: Broker | None, serving: Sequence[str] = ()) -> None:
         self.database, self.settings, self.broker, self.serving = database, database.settings, broker, serving
         self._next_forgetting = 0.0
 
@@ -75,7 +75,7 @@ class Sweeper:
                 overdue = waiting & (jobs.c.created_at < Now() - patience) & ~served_within(patience)
                 finish(connection, overdue, "failed", error=error)
 
-    def _resend(self, broker: "Broker") -> None:
+    def _resend(self, broker: Broker) -> None:
         """A job that still waits while its queue is empty has lost its message."""
         due = (jobs.c.state == "queued") & (jobs.c.due_at < Now())
         for waiting in self.database.rows(select(jobs.c.queue).where(due).distinct()):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Coroutine
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 from fastapi import Request, Response
@@ -13,8 +13,6 @@ from pydantic import BaseModel, ValidationError
 
 from taxofit.errors import InputError, LimitError
 from taxofit_app.api.service import service
-
-Body = TypeVar("Body", bound=BaseModel)
 
 SMALL_BODY = 4096  # bytes, which the event loop can parse without keeping anyone waiting
 _OBJECT = re.compile(rb'\{\s*"\w+"\s*:')  # within a string, the quotation marks would be escaped
@@ -46,7 +44,7 @@ async def read_body(request: Request) -> bytes:
     return await request.body()
 
 
-def parsed(request: Request, content: bytes, shape: type[Body]) -> Body:
+def parsed[Body: BaseModel](request: Request, content: bytes, shape: type[Body]) -> Body:
     """Items are counted first, since parsing takes twenty times their memory."""
     objects = islice(_OBJECT.finditer(content), service(request).settings.max_batch + 2)
     check_batch(request, sum(1 for _ in objects) - 1)

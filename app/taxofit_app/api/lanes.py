@@ -4,7 +4,6 @@ import asyncio
 import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from typing import TypeVar
 
 from anyio import CancelScope, CapacityLimiter
 from anyio.to_thread import run_sync
@@ -13,8 +12,6 @@ from fastapi import Request
 from taxofit.support.cancellation import Abandoned, caller_left
 from taxofit_worker.errors import BusyError
 
-Result = TypeVar("Result")
-
 
 class Place:
     """One request's place in a lane. Its work stops when its caller hangs up."""
@@ -22,7 +19,7 @@ class Place:
     def __init__(self, threads: CapacityLimiter) -> None:
         self._threads, self._left, self._waiting = threads, threading.Event(), CancelScope()
 
-    async def run(self, work: Callable[[], Result]) -> Result:
+    async def run[Result](self, work: Callable[[], Result]) -> Result:
         def watched() -> Result:
             caller_left.set(self._left)  # in the thread's own context, which no later request inherits
             return work()
@@ -60,6 +57,6 @@ class Lane:
             watcher.cancel()
             self._free += 1
 
-    async def run(self, request: Request, work: Callable[[], Result]) -> Result:
+    async def run[Result](self, request: Request, work: Callable[[], Result]) -> Result:
         async with self.place(request) as place:
             return await place.run(work)

@@ -28,7 +28,7 @@ _SERVICE_SETTINGS = "DATABASE_URL", "BROKER_URL", "API_KEYS", "READ_KEYS", "HF_M
 
 
 @contextmanager
-def _own_server(data_dir: Path) -> Iterator["Client"]:
+def _own_server(data_dir: Path) -> Iterator[Client]:
     """The demo must not touch the database, the broker or the models of a real service."""
     from taxofit_app.client import Client
 
@@ -49,7 +49,7 @@ def _own_server(data_dir: Path) -> Iterator["Client"]:
             server.terminate()
 
 
-def _before_and_after(client: "Client") -> Iterator[list[Any]]:
+def _before_and_after(client: Client) -> Iterator[list[Any]]:
     from taxofit.queries.entailment import verdict
 
     spaces: list[SpaceName] = ["original", "fitted"]
@@ -66,13 +66,13 @@ def _before_and_after(client: "Client") -> Iterator[list[Any]]:
         yield [f"{a} : {b} :: {c} : ?", *([result["word"] for result in each["results"]] for each in answers)]
 
 
-def _sentences(client: "Client") -> Iterator[list[Any]]:
+def _sentences(client: Client) -> Iterator[list[Any]]:
     for other in "Sales will decrease.", "Sales are going to grow.":
         pairs = (client.encode(["Sales will increase.", other], space=space) for space in ("original", "fitted"))
         yield [other, *(f"{first @ second:.2f}" for first, second in pairs)]
 
 
-def _links(client: "Client") -> Iterator[list[Any]]:
+def _links(client: Client) -> Iterator[list[Any]]:
     for text in _MENTIONS:
         best = client.link(text, k=1)["results"][:1]
         yield [text, *(f"{each['id']} {each['label']}" for each in best), *(f"{each['score']:.2f}" for each in best)]

@@ -143,7 +143,7 @@ def progress_bar() -> Iterator[Callable[[str, float], None]]:
         yield show
 
 
-def follow(client: "Client", id: str) -> "Job":
+def follow(client: Client, id: str) -> Job:
     """Show a server's job until it ends, and raise unless it succeeds."""
     with progress_bar() as show:
         for job in client.watch(id):

@@ -83,7 +83,7 @@ def _lexicon(argument: str) -> str | dict[str, Any]:
     return stated | {"source": source}
 
 
-def connect(server: str, model: str = choices.DEFAULT_ALIAS) -> "Client":
+def connect(server: str, model: str = choices.DEFAULT_ALIAS) -> Client:
     from taxofit_app.client import Client
 
     return Client(server, os.environ.get("TAXOFIT_KEY"), model)

@@ -4,10 +4,9 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
-from typing_extensions import TypedDict
 
 from taxofit.constraints.matching import TermMatches
 from taxofit.lexicon.lexicon import Lexicon

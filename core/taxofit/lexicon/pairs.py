@@ -81,7 +81,8 @@ def resolve(pairs: Pairs, priority: Ints | int = 0) -> tuple[Pairs, Pairs]:
     """
     priorities = np.broadcast_to(priority, len(pairs)).astype(np.int16)
     reversed_direction = (pairs["first"] > pairs["second"]) & having(pairs, Relation.HYPERNYM, Relation.MERONYM)
-    keys = (pair_keys(pairs) << _RELATION_BITS | pairs["relation"]) << _DIRECTION_BITS | reversed_direction
+    keys = pair_keys(pairs) << _RELATION_BITS | pairs["relation"].astype(np.int64)
+    keys = keys << _DIRECTION_BITS | reversed_direction
     order = np.flatnonzero(pairs["first"] != pairs["second"])
     if not len(order):
         return pairs[:0], pairs[:0]

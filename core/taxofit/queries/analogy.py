@@ -1,11 +1,10 @@
 """a is to b as c is to what?"""
 
 from collections.abc import Callable
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, TypedDict
 
 import numpy as np
 from pydantic import Field
-from typing_extensions import TypedDict
 
 from taxofit.choices import DEFAULT_K, DEFAULT_SPACE, AnalogyMethod, SpaceName
 from taxofit.lexicon.relations import Relation

@@ -9,11 +9,10 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from textwrap import fill
-from typing import Annotated, Any, Concatenate, Generic, NotRequired, ParamSpec, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Concatenate, NotRequired, TypedDict, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic.fields import FieldInfo
-from typing_extensions import TypedDict
 
 from taxofit.choices import SpaceName
 from taxofit.errors import InputError, UnknownWordError, explain
@@ -21,10 +20,6 @@ from taxofit.queries.lookup import Form, WordLike, look_up
 from taxofit.store.data import ModelData
 from taxofit.support import cancellation
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-Json = TypeVar("Json", bound=Mapping[str, Any])
-Method = TypeVar("Method", bound=Callable[..., Any])
 Options = dict[str, Any]
 
 Text = Annotated[str, "an argument that is taken as it is, and not looked up as a word"]
@@ -45,7 +40,7 @@ class Answer(TypedDict):
 
 
 @dataclass(frozen=True)
-class Query(Generic[Arguments, Result, Json]):
+class Query[**Arguments, Result, Json: Mapping[str, Any]]:
     name: str  # of its route, its client method and its command
     function: Callable[Concatenate[ModelData, Arguments], Result]
     _: KW_ONLY
@@ -102,7 +97,7 @@ class Query(Generic[Arguments, Result, Json]):
         )
         return "\n".join([self.description, "", "Args:", *lines])
 
-    def lend_signature(self, method: Method) -> Method:
+    def lend_signature[Method: Callable[..., Any]](self, method: Method) -> Method:
         """Make `help()` show a method with this query's arguments, as plain types, and what they mean."""
         plain = [
             each.replace(annotation=str if name in self.words else self.options.model_fields[name].annotation)

@@ -1,10 +1,9 @@
 """Questions whose answers are concepts."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, TypedDict
 
 from pydantic import Field
-from typing_extensions import TypedDict
 
 from taxofit.choices import DEFAULT_K, DEFAULT_SPACE
 from taxofit.errors import InputError, UnknownConceptError

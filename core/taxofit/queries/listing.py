@@ -1,8 +1,6 @@
 """The lists of words that `neighbors`, `hypernyms` and `hyponyms` give."""
 
-from typing import Any, NamedTuple
-
-from typing_extensions import TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from taxofit.choices import RelationName
 from taxofit.lexicon.relations import Relation

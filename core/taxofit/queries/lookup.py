@@ -1,9 +1,8 @@
 """From what a user typed to a vector, and to the lexicons' terms and concepts."""
 
-from typing import NamedTuple, NotRequired
+from typing import NamedTuple, NotRequired, TypedDict
 
 import numpy as np
-from typing_extensions import TypedDict
 
 from taxofit.choices import LONGEST_TEXT, Match
 from taxofit.encoders.words import words_in

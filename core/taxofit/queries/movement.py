@@ -1,7 +1,8 @@
 """A flat map of where a word's neighbours were, and where they went."""
 
+from typing import TypedDict
+
 import numpy as np
-from typing_extensions import TypedDict
 
 from taxofit.queries.base import Answer, Query
 from taxofit.queries.lookup import WordLike, look_up

@@ -43,7 +43,7 @@ def build_index(space: Space) -> Ints:
     """Write the index beside the space's matrix. Returns each row's list."""
     (size, dimensions), random = space.vectors.shape, np.random.default_rng(0)
     count = min(size // _WORDS_PER_LIST, _MOST_LISTS) // LANES[-1] * LANES[-1]
-    sample = random.choice(size, 32 * count, replace=False)
+    sample = random.choice(size, 32 * count, replace=False).astype(np.int64)
     centroids = _centroids(space.directions(sample), count)
     list_of = _nearest_centroids(space, centroids)
     code_width = min(max(dimensions // 100, 1), 4)  # with few dimensions, each needs a code of its own

@@ -20,7 +20,7 @@ class Perceptron(NamedTuple):
         hidden += self.hidden_bias
         return np.maximum(hidden, 0, out=hidden) @ self.output_weights + self.output_bias
 
-    def on_raw_inputs(self, centre: Floats, spread: Floats) -> "Perceptron":
+    def on_raw_inputs(self, centre: Floats, spread: Floats | np.floating) -> "Perceptron":
         """Fold in the standardisation, (x - centre) / spread, that the network was trained behind."""
         weights = self.hidden_weights / np.reshape(spread, (-1, 1))
         return self._replace(hidden_weights=weights, hidden_bias=self.hidden_bias - centre @ weights)

@@ -2,12 +2,11 @@
 
 from base64 import b64encode
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypedDict
 
 import orjson
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field, field_validator
-from typing_extensions import TypedDict
 
 from taxofit.choices import DEFAULT_ALIAS, DEFAULT_SPACE, LONGEST_TEXT, SpaceName
 from taxofit.errors import InputError

@@ -1,7 +1,7 @@
 """For each query, a GET that takes one question and a POST that takes many. Both are made from its declaration."""
 
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict
 from urllib.parse import parse_qs
 
 import fastapi
@@ -9,7 +9,6 @@ import orjson
 from fastapi import APIRouter, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
-from typing_extensions import TypedDict
 
 from taxofit.choices import DEFAULT_ALIAS
 from taxofit.errors import UnknownWordError

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate, chain, product
 from random import Random
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -17,7 +16,6 @@ from taxofit.languages.english.words import FUNCTION_WORDS, NEGATION
 from taxofit.lexicon.pairs import ends, only
 from taxofit.lexicon.relations import Relation
 
-Item = TypeVar("Item")
 _Slots = Sequence[tuple[str, str]]
 
 _PARTS_OF_SPEECH = {"v": 0.48, "a": 0.38, "n": 0.09, "r": 0.05}
@@ -26,7 +24,7 @@ _COMMON_NOUNS = 6000
 _BETWEEN_SYNSETS = 2  # the steps of an antonym link that passes through no near-synonym
 
 
-class _Urn(Generic[Item]):
+class _Urn[Item]:
     def __init__(self, weights: dict[Item, float]) -> None:
         self.items, self._cumulative = list(weights), list(accumulate(weights.values()))
 

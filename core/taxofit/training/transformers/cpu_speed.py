@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch.nn.functional import scaled_dot_product_attention
 from torch.overrides import TorchFunctionMode
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _MOST_LANES = 4  # more would wait for each other in Python
 
@@ -28,7 +25,7 @@ def _widened(value: Any) -> Any:
     return value.float() if isinstance(value, torch.Tensor) and value.is_floating_point() else value
 
 
-def in_lanes(
+def in_lanes[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], device: torch.device
 ) -> Generator[Result, None, None]:
     """`map`, with a share of the cores for each of a few items, since small products divide poorly among them all."""
