@@ -308,3 +308,10 @@ def test_any_texts_get_the_vectors_of_sentence_transformers(folder, kind):
 
     assert vectors == pytest.approx(SentenceTransformer(str(folder)).encode(texts), abs=1e-4)
     assert 0 < shares[0] < shares[-1] == 1
+
+
+def test_a_download_takes_a_timeout_of_many_years(hub, fit, folder, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT", 10**9)
+    hub.push(save(folder))
+
+    assert len(fit().words) == len(WORDS)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import constants, snapshot_download
 from huggingface_hub.errors import RevisionNotFoundError
 from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
 
@@ -16,6 +16,7 @@ _SENTENCE_MODEL = [
     *("modules.json", "config_sentence_transformers.json", "sentence_*_config.json"),
     *("[1-9]*/config.json", "[1-9]*/model.safetensors"),
 ]
+_LONGEST_WAIT_SECONDS = 24 * 3600
 
 
 def download(repository: str, revision: str | None = None) -> Path:
@@ -24,6 +25,8 @@ def download(repository: str, revision: str | None = None) -> Path:
     Through the hub's client only: `from_pretrained` would also accept a local folder of that name.
     """
     disable_progress_bars()
+    # A timeout that is meant as "for ever" overflows the system call that waits for the connection.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_SECONDS)
     token = None if Settings.read().hf_use_token else False
     patterns = _TOKENIZER + _MODEL + _SENTENCE_MODEL
     try:
