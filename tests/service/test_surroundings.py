@@ -127,4 +127,4 @@ def test_a_worker_says_why_it_found_no_gpu(cluster):
 
     ended = subprocess.run([*TAXOFIT, "worker", "--queue", "gpu"], env=environment, capture_output=True, text=True)
 
-    assert re.search(r"no CUDA device here \(torch \d.*: .*CUDA", ended.stderr)
+    assert re.search(r"no CUDA device here \(torch \d.*: .*(CUDA|NVIDIA driver)", ended.stderr)
