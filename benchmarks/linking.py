@@ -16,6 +16,7 @@ import taxofit
 from benchmarks.cluster import TAXOFIT
 from benchmarks.speed import report, timed
 from taxofit.model import data_of
+from taxofit.resources.hub import download
 
 MENTIONS = 10_000
 
@@ -38,7 +39,7 @@ def cold_job(source, ontology, folder):
 
 def compare(arguments, folder):
     job_seconds, model = timed(lambda: cold_job(arguments.source, arguments.ontology, folder))
-    concepts, peer = data_of(model).concepts, SentenceTransformer(arguments.source, device="cpu")
+    concepts, peer = data_of(model).concepts, SentenceTransformer(str(download(arguments.source)), device="cpu")
     labels = concepts.graph.terms.words(concepts.label_terms.tolist())
     ids = [concepts.id(concept) for concept in concepts.label_concepts.tolist()]
     peer_seconds, label_vectors = timed(lambda: peer.encode(labels, convert_to_tensor=True))

@@ -174,7 +174,8 @@ def transformer(source, folder):
 
     name, words = "sentence-transformers/all-MiniLM-L6-v2", taxofit.read_embeddings(source).words
     words = words[:: len(words) // 8000]
-    encoder, peer = Transformer(name, download(name), choose_device()), SentenceTransformer(str(download(name)))
+    files = download(name)
+    encoder, peer = Transformer(name, files, choose_device()), SentenceTransformer(str(files))
     peer.encode(words[:100])
     for kind, texts in {"words": words, "sentences": ENGLISH.sentences()[::25]}.items():
         (ours, found), (theirs, expected) = (timed(lambda: embed(texts)) for embed in (encoder.embed, peer.encode))
